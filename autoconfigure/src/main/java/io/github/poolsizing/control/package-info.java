@@ -1,0 +1,5 @@
+/** Decides the size from samples. No clock, thread or I/O in here. */
+@NullMarked
+package io.github.poolsizing.control;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,23 @@
+package io.github.poolsizing.sizing;
+
+import java.math.BigDecimal;
+
+/**
+ * What the settings and the host say about one pool. {@code spindles}, {@code share}, {@code hostCores}, {@code surge}
+ * and {@code minSize} are always known, if only by default; the others are unknown unless the user set them.
+ */
+public record Declared(
+        Input<BigDecimal> databaseCores,
+        Input<Integer> spindles,
+        Input<Integer> maxConnections,
+        Input<Amount> share,
+        Input<Amount> reserve,
+        Input<BigDecimal> hostCores,
+        Input<Integer> replicas,
+        Input<Integer> maxReplicas,
+        Input<Amount> surge,
+        Input<Integer> minSize,
+        Input<Integer> maxSize,
+        Input<Integer> maxThreads,
+        Input<Integer> connectionsPerThread,
+        Input<Workload> workload) {}

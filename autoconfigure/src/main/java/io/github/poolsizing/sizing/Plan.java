@@ -1,0 +1,23 @@
+package io.github.poolsizing.sizing;
+
+import java.util.List;
+import java.util.Map;
+
+/**
+ * The result of the arithmetic for one pool.
+ *
+ * @param floor as computed: it may lie above the ceiling, which then wins
+ * @param size the starting size: the formula, raised to the floor, then cut to the ceiling
+ * @param connectionsPerThread the larger of the declared and the observed nesting
+ * @param inputs every input by its name at the endpoint, in reading order
+ * @param explanation the arithmetic in plain words, one step a line
+ */
+public record Plan(
+        int formula,
+        int floor,
+        int ceiling,
+        int size,
+        int connectionsPerThread,
+        Map<String, Input<?>> inputs,
+        List<String> explanation,
+        List<Finding> findings) {}

@@ -1,0 +1,25 @@
+package io.github.poolsizing.tuning;
+
+import io.github.poolsizing.sizing.Amount;
+import io.github.poolsizing.sizing.Declared;
+import io.github.poolsizing.sizing.Input;
+import java.time.Duration;
+
+/**
+ * The settings of one pool, with its overrides and its own HikariCP settings already taken into account.
+ *
+ * @param mode {@code ADVISE} where the user sized the pool and set no mode
+ * @param declared where the user sized the pool and set a mode that resizes it, their size is part of {@code maxSize}
+ * @param probe whether the starter may send SQL
+ * @param minimumIdle known only where the user set it
+ * @param service the name under which replicas recognise each other
+ */
+public record PoolSettings(
+        boolean enabled,
+        Input<Mode> mode,
+        Declared declared,
+        boolean probe,
+        Input<Integer> minimumIdle,
+        Duration peakWindow,
+        Amount peakHeadroom,
+        String service) {}
