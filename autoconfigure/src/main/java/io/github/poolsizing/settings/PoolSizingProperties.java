@@ -1,0 +1,84 @@
+package io.github.poolsizing.settings;
+
+import io.github.poolsizing.sizing.Workload;
+import io.github.poolsizing.tuning.Mode;
+import java.time.Duration;
+import java.util.Map;
+import org.springframework.boot.context.properties.ConfigurationProperties;
+import org.springframework.boot.context.properties.bind.DefaultValue;
+
+/**
+ * Describes the keys to the configuration processor, and through it to IDEs. It is never bound, since a bound object
+ * forgets where its values came from; a test keeps it equal to {@link Key}.
+ *
+ * @param enabled Whether to manage pools at all. False leaves them untouched.
+ * @param mode How far to act on a pool. Where it is not set, a pool with its own maximum-pool-size runs in advise.
+ * @param minSize Smallest size of a pool, unless the ceiling is lower.
+ * @param maxSize Largest size of a pool.
+ * @param maxThreads Most threads that use a pool at once. Setting it turns the deadlock floor on.
+ * @param connectionsPerThread Most connections that one thread holds at once. Observed where it is not set.
+ * @param workload Keeps the starting size in a range: light 3-5, web-api 5-10, worker 10-20.
+ * @param pools Settings of single pools, by bean name. Each inherits what it does not set.
+ */
+@ConfigurationProperties("poolsizing")
+record PoolSizingProperties(
+        @DefaultValue("true") boolean enabled,
+        @DefaultValue("adaptive") Mode mode,
+        Database database,
+        Host host,
+        Replicas replicas,
+        @DefaultValue("2") int minSize,
+        Integer maxSize,
+        Integer maxThreads,
+        Integer connectionsPerThread,
+        Workload workload,
+        Peak peak,
+        Map<String, PoolSizingProperties> pools) {
+
+    /**
+     * The database server.
+     *
+     * @param cores Cores of the database server, such as 8, 0.5 or 3500m. Probed where it is not set.
+     * @param spindles Spinning disks that hold the data; 0 for SSD.
+     * @param maxConnections Connection limit of the database. The lower of this and the probed limit applies; behind a
+     *     pooler, this alone.
+     * @param share This service's part of a shared database, both of its cores and of its connections.
+     * @param reserve Connections left for administrators, migrations and newcomers, as a percentage or a number. Where
+     *     it is not set, 10% of the usable ones, rounded up, and at least 2.
+     * @param probe Whether to query the database for its limits and cores. False sends no SQL at all.
+     */
+    record Database(
+            String cores,
+            @DefaultValue("0") int spindles,
+            Integer maxConnections,
+            @DefaultValue("100%") String share,
+            String reserve,
+            @DefaultValue("true") boolean probe) {}
+
+    /**
+     * The machine that runs the application.
+     *
+     * @param cores Cores of this instance, such as 2, 0.5 or 500m. The JVM's count where it is not set.
+     */
+    record Host(String cores) {}
+
+    /**
+     * The instances of this service.
+     *
+     * @param count Instances of this service. Observed where it is not set.
+     * @param max Most instances that the autoscaler may run. The count where it is not set.
+     * @param surge Extra instances during a rollout, as a percentage or a number. On ECS the default is 100%.
+     */
+    record Replicas(
+            Integer count, Integer max, @DefaultValue("25%") String surge) {}
+
+    /**
+     * Shrinking to the observed peak.
+     *
+     * @param window How long a peak is remembered. Needs a unit.
+     * @param headroom Margin kept above the peak, as a percentage.
+     */
+    record Peak(
+            @DefaultValue("15m") Duration window,
+            @DefaultValue("25%") String headroom) {}
+}
