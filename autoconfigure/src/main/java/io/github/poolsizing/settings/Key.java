@@ -56,9 +56,9 @@ record Key<T>(String name, Format<T> format, @Nullable String fallback) {
         return PREFIX + name;
     }
 
-    /** The input that the user gave. */
-    Input<T> parse(Property property) {
-        String quoted = InvalidSettingException.quote(fullName(), property);
+    /** The input that the user gave, under this key's own name or that of one pool's. */
+    Input<T> parse(String writtenAs, Property property) {
+        String quoted = InvalidSettingException.quote(writtenAs, property);
         if (property.value().contains("${")) {
             throw new InvalidSettingException(
                     quoted + ", which has a placeholder that nothing defines.",

@@ -13,11 +13,12 @@ import java.util.regex.Pattern;
  */
 record Property(String name, String value, String source, boolean variable) {
 
+    private static final Pattern PUNCTUATION = Pattern.compile("[^\\p{L}\\p{N}]");
     private static final Pattern HIDDEN = Pattern.compile("[\\p{Cc}\\p{Cf}\\p{Zl}\\p{Zp}]");
 
     /** What all spellings of a name share: its letters and digits, in lower case. */
     static String uniform(String name) {
-        return name.replaceAll("[^\\p{L}\\p{N}]", "").toLowerCase(Locale.ROOT);
+        return PUNCTUATION.matcher(name).replaceAll("").toLowerCase(Locale.ROOT);
     }
 
     /** Escapes what could start a new line in a log, or could not be seen there. */

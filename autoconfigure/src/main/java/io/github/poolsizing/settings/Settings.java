@@ -42,7 +42,7 @@ public final class Settings {
     public static boolean enabled(Environment environment) {
         return new PropertyReader(environment)
                 .get(Key.ENABLED.fullName())
-                .map(Key.ENABLED::parse)
+                .map(property -> Key.ENABLED.parse(Key.ENABLED.fullName(), property))
                 .orElseGet(Key.ENABLED::unset)
                 .get();
     }
@@ -118,7 +118,7 @@ public final class Settings {
     }
 
     private void check() {
-        entries.forEach(entry -> entry.address().key().parse(entry.property()));
+        entries.forEach(entry -> entry.parseAs(entry.address().key()));
         entries.stream().map(entry -> entry.address().pool()).distinct().forEach(this::checkBounds);
     }
 
@@ -147,7 +147,7 @@ public final class Settings {
     }
 
     private <T> Input<T> input(String pool, Key<T> key, Input<T> otherwise) {
-        return find(pool, key).map(entry -> key.parse(entry.property())).orElse(otherwise);
+        return find(pool, key).map(entry -> entry.parseAs(key)).orElse(otherwise);
     }
 
     private Optional<Entry> find(String pool, Key<?> key) {
@@ -166,6 +166,10 @@ public final class Settings {
 
         boolean isFor(String pool) {
             return Property.uniform(address.pool()).equals(Property.uniform(pool));
+        }
+
+        <T> Input<T> parseAs(Key<T> key) {
+            return key.parse(address.fullName(), property);
         }
 
         String quote() {

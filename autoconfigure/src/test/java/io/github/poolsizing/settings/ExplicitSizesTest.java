@@ -21,8 +21,7 @@ class ExplicitSizesTest {
     private static final String PREFIX = "app.orders-db";
 
     @ParameterizedTest
-    @ValueSource(
-            strings = {"APP_ORDERSDB_MAXIMUMPOOLSIZE", "APP_ORDERS_DB_MAXIMUM_POOL_SIZE"})
+    @ValueSource(strings = {"APP_ORDERSDB_MAXIMUMPOOLSIZE", "APP_ORDERS_DB_MAXIMUM_POOL_SIZE"})
     void tenInAVariableIsTheUsersOwnSize(String name) {
         Sources sources = new Sources().variables(name + "=10");
         Input<Mode> advise = Input.of(

@@ -95,7 +95,8 @@ class InvalidSettingTest {
 
     @Test
     void anUnknownPoolListsTheKnownOnes() {
-        Settings settings = new Sources().yaml("poolsizing.pools.order.max-size: 5").read();
+        Settings settings =
+                new Sources().yaml("poolsizing.pools.order.max-size: 5").read();
 
         assertThatThrownBy(() -> settings.checkPoolNames(List.of("routing.tenantA", "orders")))
                 .hasMessageContainingAll("no pool named 'order'", "line 1", "pools: orders, routing.tenantA.");
@@ -104,7 +105,8 @@ class InvalidSettingTest {
 
     @Test
     void aBadSwitchFailsToo() {
-        Environment environment = new Sources().variables("POOLSIZING_ENABLED=flase").environment();
+        Environment environment =
+                new Sources().variables("POOLSIZING_ENABLED=flase").environment();
 
         assertThatThrownBy(() -> Settings.enabled(environment))
                 .isInstanceOf(InvalidSettingException.class)

@@ -44,7 +44,8 @@ class PropertyReferenceTest {
 
     private static Map<String, String> defaultsInMetadata() throws IOException {
         Map<String, String> defaults = new TreeMap<>();
-        metadata().forEach(key -> defaults.put((String) key.get("name"), Objects.toString(key.get("defaultValue"), "")));
+        metadata()
+                .forEach(key -> defaults.put((String) key.get("name"), Objects.toString(key.get("defaultValue"), "")));
         return defaults;
     }
 

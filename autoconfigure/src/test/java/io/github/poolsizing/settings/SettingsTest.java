@@ -138,7 +138,10 @@ class SettingsTest {
     @ParameterizedTest
     @ValueSource(strings = {"2m", "2 m", "120s", "PT2M"})
     void readsDurations(String text) {
-        assertThat(new Sources().variables("POOLSIZING_PEAK_WINDOW=" + text).pool().peakWindow())
+        assertThat(new Sources()
+                        .variables("POOLSIZING_PEAK_WINDOW=" + text)
+                        .pool()
+                        .peakWindow())
                 .hasMinutes(2);
     }
 
@@ -266,7 +269,11 @@ class SettingsTest {
 
     @Test
     void theDefaultMinSizeGivesWayToAMaxSizeOfOne() {
-        assertThat(new Sources().yaml("poolsizing.max-size: 1").pool().declared().maxSize())
+        assertThat(new Sources()
+                        .yaml("poolsizing.max-size: 1")
+                        .pool()
+                        .declared()
+                        .maxSize())
                 .isEqualTo(inYaml(1, "max-size", 1));
     }
 
