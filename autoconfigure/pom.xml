@@ -137,6 +137,16 @@
   </dependencies>
 
   <profiles>
+    <!-- Runs what the last build compiled for Boot 3 on Boot 4: mvn -Pboot4 -pl autoconfigure surefire:test -->
+    <profile>
+      <id>boot4</id>
+      <properties>
+        <spring-boot.version>${boot4.version}</spring-boot.version>
+        <maven.main.skip>true</maven.main.skip>
+        <failIfNoTests>true</failIfNoTests>
+      </properties>
+    </profile>
+
     <!-- Tests use PostgreSQL in Docker instead of the embedded one. -->
     <profile>
       <id>testcontainers</id>

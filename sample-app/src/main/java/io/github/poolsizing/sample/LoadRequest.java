@@ -1,0 +1,39 @@
+package io.github.poolsizing.sample;
+
+import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
+import org.springframework.http.HttpStatus;
+import org.springframework.web.server.ResponseStatusException;
+
+/** The body of {@code POST /load}, as it was sent. */
+record LoadRequest(
+        @Nullable String workload,
+        @Nullable Integer threads,
+        @Nullable Integer seconds) {
+
+    Workload checkedWorkload() {
+        return Arrays.stream(Workload.values())
+                .filter(known -> known.toString().equals(workload))
+                .findFirst()
+                .orElseThrow(() -> refusal("workload must be one of " + Arrays.toString(Workload.values())));
+    }
+
+    int checkedThreads() {
+        return checked("threads", threads == null ? 200 : threads, 500);
+    }
+
+    int checkedSeconds() {
+        return checked("seconds", seconds == null ? 60 : seconds, 600);
+    }
+
+    private static int checked(String name, int value, int max) {
+        if (value < 1 || value > max) {
+            throw refusal(name + " must be from 1 to " + max + ", not " + value);
+        }
+        return value;
+    }
+
+    private static ResponseStatusException refusal(String reason) {
+        return new ResponseStatusException(HttpStatus.BAD_REQUEST, reason);
+    }
+}

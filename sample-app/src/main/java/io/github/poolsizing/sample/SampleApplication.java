@@ -1,0 +1,22 @@
+package io.github.poolsizing.sample;
+
+import java.io.IOException;
+import org.springframework.boot.SpringApplication;
+import org.springframework.boot.autoconfigure.SpringBootApplication;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnExpression;
+import org.springframework.context.annotation.Bean;
+
+/** A small bank. It has no code for the starter: the dependency is all that it takes. */
+@SpringBootApplication
+public class SampleApplication {
+
+    public static void main(String[] args) {
+        SpringApplication.run(SampleApplication.class, args);
+    }
+
+    @Bean
+    @ConditionalOnExpression("environment.getProperty('spring.datasource.url', '').isBlank()")
+    EmbeddedDatabase embeddedDatabase() throws IOException {
+        return new EmbeddedDatabase(100);
+    }
+}

@@ -1,0 +1,52 @@
+package io.github.poolsizing.sample;
+
+import org.springframework.boot.builder.SpringApplicationBuilder;
+import org.springframework.context.ConfigurableApplicationContext;
+import org.springframework.http.HttpMethod;
+import org.springframework.http.MediaType;
+import org.springframework.http.ResponseEntity;
+import org.springframework.web.client.RestClient;
+import tools.jackson.databind.JsonNode;
+
+/** The sample on a free port, and a client for it. */
+final class RunningSample implements AutoCloseable {
+
+    private final ConfigurableApplicationContext context;
+    private final RestClient client;
+
+    RunningSample(String... arguments) {
+        context = new SpringApplicationBuilder(SampleApplication.class)
+                .properties("server.port=0", "spring.main.banner-mode=off", "logging.level.root=warn")
+                .run(arguments);
+        client = RestClient.builder()
+                .baseUrl("http://127.0.0.1:" + context.getEnvironment().getProperty("local.server.port"))
+                .defaultStatusHandler(status -> true, (request, response) -> {})
+                .build();
+    }
+
+    EmbeddedDatabase database() {
+        return context.getBean(EmbeddedDatabase.class);
+    }
+
+    ResponseEntity<JsonNode> send(HttpMethod method, String path) {
+        return client.method(method).uri(path).retrieve().toEntity(JsonNode.class);
+    }
+
+    JsonNode get(String path) {
+        return send(HttpMethod.GET, path).getBody();
+    }
+
+    ResponseEntity<JsonNode> post(String path, String json) {
+        return client.post()
+                .uri(path)
+                .contentType(MediaType.APPLICATION_JSON)
+                .body(json)
+                .retrieve()
+                .toEntity(JsonNode.class);
+    }
+
+    @Override
+    public void close() {
+        context.close();
+    }
+}
