@@ -1,0 +1,67 @@
+package io.github.poolsizing.sizing;
+
+import java.math.BigDecimal;
+
+/** Inputs to vary: at first 2 cores, 1 replica, 100 slots of which 3 are reserved, and the defaults. Null is unknown. */
+final class Inputs {
+
+    String databaseCores = "2";
+    String probedCores;
+    int spindles;
+    Integer maxConnections;
+    Amount share = Amount.percent(100);
+    Amount reserve;
+    String hostCores = "2";
+    Integer replicas = 1;
+    Integer observedReplicas;
+    Integer maxReplicas;
+    Amount surge = Amount.percent(25);
+    int minSize = 2;
+    Integer maxSize;
+    Integer maxThreads;
+    Integer connectionsPerThread;
+    int observedNesting = 1;
+    Workload workload;
+    Integer serverLimit = 100;
+    int serverReserved = 3;
+    Integer roleLimit;
+    Integer databaseLimit;
+    int pools = 1;
+
+    Plan plan() {
+        Declared declared = new Declared(
+                declared(decimal(databaseCores)),
+                declared(spindles),
+                declared(maxConnections),
+                declared(share),
+                declared(reserve),
+                declared(decimal(hostCores)),
+                declared(replicas),
+                declared(maxReplicas),
+                declared(surge),
+                declared(minSize),
+                declared(maxSize),
+                declared(maxThreads),
+                declared(connectionsPerThread),
+                declared(workload));
+        Server server = new Server(
+                probed(decimal(probedCores)),
+                probed(serverLimit),
+                probed(serverReserved),
+                probed(roleLimit),
+                probed(databaseLimit));
+        return Sizing.plan(declared, new Observed(server, probed(observedReplicas), observedNesting, pools));
+    }
+
+    private static BigDecimal decimal(String text) {
+        return text == null ? null : new BigDecimal(text);
+    }
+
+    private static <T> Input<T> declared(T value) {
+        return value == null ? Input.unknown("not set") : Input.of(value, "declared");
+    }
+
+    private static <T> Input<T> probed(T value) {
+        return value == null ? Input.unknown("not readable") : Input.of(value, "probed");
+    }
+}
