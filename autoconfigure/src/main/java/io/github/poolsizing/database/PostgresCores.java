@@ -38,7 +38,8 @@ final class PostgresCores {
     private static final String RIGHTS = """
             WITH reader AS (
               SELECT r.oid, r.rolname FROM pg_roles r, pg_roles files
-              WHERE files.rolname = 'pg_read_server_files' AND pg_has_role(r.oid, files.oid, 'USAGE')
+              WHERE (r.rolname = current_user OR r.oid IN (SELECT proowner FROM pg_proc WHERE proname = 'cpu_limits'))
+                AND files.rolname = 'pg_read_server_files' AND pg_has_role(r.oid, files.oid, 'USAGE')
                 AND has_function_privilege(r.oid, 'pg_read_file(text, bigint, bigint, boolean)', 'EXECUTE'))
             SELECT EXISTS (SELECT FROM reader WHERE rolname = current_user) AS files,
                    EXISTS (SELECT FROM pg_proc p JOIN pg_namespace n ON n.oid = p.pronamespace

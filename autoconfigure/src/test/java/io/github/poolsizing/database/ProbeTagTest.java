@@ -1,0 +1,60 @@
+package io.github.poolsizing.database;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.util.Map;
+import java.util.Properties;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.NullSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class ProbeTagTest {
+
+    private static final String URL = "jdbc:postgresql://localhost/app";
+    private static final String MARK = " \\[ps:[0-9a-f]{8}:[0-9a-f]{8}]";
+
+    private final Probe probe = new Probe("orders", "one");
+    private final Properties properties = new Properties();
+
+    @Test
+    void namesTheServiceAtLogin() {
+        Map<String, String> added = probe.tag(URL, properties);
+
+        assertThat(added.get("ApplicationName")).matches("orders" + MARK);
+        assertThat(added).containsEntry("assumeMinServerVersion", "9.0");
+        assertThat(properties).isEmpty();
+    }
+
+    @Test
+    void keepsTheUsersNameRecognisableIn63AsciiBytes() {
+        properties.put("ApplicationName", "Bücher-" + "x".repeat(100));
+
+        assertThat(probe.tag(URL, properties).get("ApplicationName"))
+                .hasSize(63)
+                .matches("B\\?cher-x+" + MARK);
+    }
+
+    @Test
+    void replacesAMarkCopiedFromAnotherPool() {
+        properties.putAll(new Probe("orders", "two").tag(URL, properties));
+
+        assertThat(probe.tag(URL, properties).get("ApplicationName"))
+                .isEqualTo(probe.tag(URL, new Properties()).get("ApplicationName"));
+    }
+
+    @Test
+    void leavesTheUsersMinimumVersion() {
+        assertThat(probe.tag(URL + "?assumeMinServerVersion=12", properties)).containsOnlyKeys("ApplicationName");
+
+        properties.put("assumeMinServerVersion", 12);
+        assertThat(probe.tag(URL, properties)).containsOnlyKeys("ApplicationName");
+    }
+
+    @ParameterizedTest
+    @NullSource
+    @ValueSource(strings = {"jdbc:h2:mem:app", URL + "?ApplicationName=mine", URL + "?ssl=false&ApplicationName="})
+    void addsNothingWhereItCannotWork(String url) {
+        assertThat(probe.tag(url, properties)).isEmpty();
+    }
+}
