@@ -1,0 +1,189 @@
+package io.github.poolsizing.gate;
+
+import java.sql.Connection;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.locks.ReentrantLock;
+
+/**
+ * Stands before a pool and lends the right to hold a connection. A new limit applies to the very next borrow, which a
+ * pool's own maximum does not.
+ */
+public final class Gate {
+
+    private final Ledger ledger = new Ledger();
+    private final Tally tally = new Tally();
+    private final Nesting nesting = new Nesting();
+    private final Admission admission = new Admission(ledger, tally);
+
+    @SuppressWarnings("ThreadLocalUsage") // Depth is counted per pool.
+    private final ThreadLocal<Borrower> borrowers = ThreadLocal.withInitial(Borrower::new);
+
+    private final ReentrantLock limiting = new ReentrantLock();
+    private Limits limits = Limits.NONE;
+
+    /** Waits for a turn. The lease must be {@linkplain #release released}, whether or not a connection follows. */
+    public Lease acquire(long timeoutNanos) throws Refusal, InterruptedException {
+        Borrower borrower = borrowers.get();
+        int depth = borrower.held() + 1;
+        if (depth == 1 && admission.tryEnter()) {
+            return open(borrower, depth);
+        }
+        long start = System.nanoTime();
+        sweep();
+        depth = borrower.held() + 1;
+        Waiter waiter = new Waiter(borrower, depth);
+        admission.enter(waiter, start, timeoutNanos);
+        Lease lease = ledger.open(borrower, waiter.grantedAt, tally.shouldTime(), false);
+        lease.waited = waiter.grantedAt - start;
+        lease.beyondLimit = waiter.beyondLimit;
+        borrower.took(lease, depth);
+        return lease;
+    }
+
+    /** A turn for the starter's own query: ahead of the queue, or above the size if nothing comes back. */
+    public Lease acquireOwn(Duration timeout) throws Refusal, InterruptedException {
+        Waiter waiter = new Waiter(borrowers.get(), Waiter.OWN);
+        admission.enter(waiter, System.nanoTime(), timeout.toNanos());
+        Lease lease = ledger.open(waiter.borrower, waiter.grantedAt, false, true);
+        lease.beyondLimit = waiter.beyondLimit;
+        return lease;
+    }
+
+    /** Counts a connection that the caller already has, after waiting this long for it elsewhere. */
+    public Lease count(Connection connection, long waitedNanos) {
+        Borrower borrower = borrowers.get();
+        if (borrower.held() > 0) {
+            sweep();
+        }
+        admission.force(false);
+        Lease lease = open(borrower, borrower.held() + 1);
+        lease.connection = connection;
+        if (lease.timed) {
+            tally.waits.record(waitedNanos);
+        }
+        return lease;
+    }
+
+    /** Notes the connection that the pool gave for a lease. */
+    public void lent(Lease lease, Connection connection) {
+        lease.connection = connection;
+        if (lease.timed) {
+            tally.waits.record(lease.waited + System.nanoTime() - lease.since);
+        }
+    }
+
+    /** From any thread, any number of times. */
+    public void release(Lease lease) {
+        if (!ledger.close(lease)) {
+            return;
+        }
+        try {
+            if (lease.connection != null && !lease.own) {
+                tally.returned(lease);
+            }
+            lease.connection = null;
+            if (!lease.own && lease.borrower.thread == Thread.currentThread()) {
+                learn(lease.borrower.gaveBack());
+            }
+        } finally {
+            admission.leave(lease.own);
+        }
+    }
+
+    public void limit(Limits next) {
+        limiting.lock();
+        try {
+            limits = next;
+            int perThread = Math.max(next.connectionsPerThread(), nesting.deepest());
+            admission.limit(new Limits(next.size(), next.ceiling(), perThread));
+        } finally {
+            limiting.unlock();
+        }
+    }
+
+    /** The deepest nesting seen, at least 1. */
+    public int nesting() {
+        return nesting.deepest();
+    }
+
+    /** Takes effect with the next {@link #limit}. */
+    public void forgetNesting(Duration olderThan) {
+        nesting.forget(olderThan);
+    }
+
+    /** What happened since the previous reading. For one reader, who calls it many times a second. */
+    public Reading read() {
+        sweep();
+        admission.review();
+        long now = System.nanoTime();
+        List<Double> ages = ledger.matching(Gate::inUse).stream()
+                .map(lease -> Math.max(0, now - lease.since) / 1e9)
+                .toList();
+        return tally.read(now, ages, admission.waiting());
+    }
+
+    /** Connections in the application's hands. */
+    public int active() {
+        sweep();
+        return ledger.matching(Gate::inUse).size();
+    }
+
+    /** Leases that are out, with or without a connection yet, the starter's own included. */
+    public int admitted() {
+        return admission.inside();
+    }
+
+    public int waiting() {
+        return admission.waiting();
+    }
+
+    /** How long the calling thread queued for the borrow that it is in the middle of, in nanoseconds. */
+    public long currentWait() {
+        Lease lease = borrowers.get().latest;
+        return lease != null && lease.waited > 0 && lease.connection == null && !lease.returned() ? lease.waited : 0;
+    }
+
+    public Percentiles waits() {
+        return tally.waits;
+    }
+
+    public Percentiles holds() {
+        return tally.holds;
+    }
+
+    /** Refuses everybody who waits or comes later. */
+    public void close() {
+        admission.close();
+    }
+
+    private Lease open(Borrower borrower, int depth) {
+        boolean timed = tally.shouldTime();
+        Lease lease = ledger.open(borrower, timed ? System.nanoTime() : tally.roughlyNow(), timed, false);
+        borrower.took(lease, depth);
+        return lease;
+    }
+
+    /** Runs before the lease leaves, so that nobody is admitted under the rule that has just proved too loose. */
+    private void learn(int depth) {
+        if (depth > 1 && nesting.saw(depth)) {
+            limiting.lock();
+            try {
+                limit(limits);
+            } finally {
+                limiting.unlock();
+            }
+        }
+    }
+
+    /** Takes back leases whose connection broke, or was closed by way of a result set or of metadata. */
+    private void sweep() {
+        for (Lease lease : ledger.matching(Lease::abandoned)) {
+            release(lease);
+        }
+    }
+
+    private static boolean inUse(Lease lease) {
+        return lease.connection != null && !lease.own;
+    }
+}

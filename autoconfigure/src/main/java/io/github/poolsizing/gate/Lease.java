@@ -1,0 +1,87 @@
+package io.github.poolsizing.gate;
+
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.concurrent.atomic.AtomicReference;
+import org.jspecify.annotations.Nullable;
+
+/** The right to hold one connection, from admission to return. */
+public final class Lease {
+
+    final Borrower borrower;
+
+    /** When it was granted. Exact if {@link #timed}, otherwise as of the gate's last reading. */
+    final long since;
+
+    final boolean timed;
+
+    /** Taken for the starter's own query, and so left out of every figure. */
+    final boolean own;
+
+    /** Holds this lease until it is returned. */
+    final AtomicReference<@Nullable Lease> slot;
+
+    @Nullable
+    Lease outer;
+
+    long waited;
+    boolean beyondLimit;
+    boolean failed;
+
+    // Other threads read these two without synchronisation, and only to notice something a moment later.
+    @Nullable
+    Connection connection;
+
+    private Thread user;
+
+    Lease(Borrower borrower, AtomicReference<@Nullable Lease> slot, long since, boolean timed, boolean own) {
+        this.borrower = borrower;
+        this.slot = slot;
+        this.since = since;
+        this.timed = timed;
+        this.own = own;
+        this.user = borrower.thread;
+    }
+
+    /** Nanoseconds spent in the queue. */
+    public long waited() {
+        return waited;
+    }
+
+    /** Whether it was granted above the limit, so that the pool needs room for one more connection. */
+    public boolean beyondLimit() {
+        return beyondLimit;
+    }
+
+    /** Notes that the calling thread is using the connection. */
+    public void touch() {
+        Thread current = Thread.currentThread();
+        if (user != current) {
+            user = current;
+            borrower.handsOff = true;
+        }
+    }
+
+    /** Notes whether the latest statement failed. A borrow that ends on a failure is not counted as throughput. */
+    public void failed(boolean failed) {
+        this.failed = failed;
+    }
+
+    boolean handedOff() {
+        return user != borrower.thread;
+    }
+
+    boolean returned() {
+        return slot.get() != this;
+    }
+
+    /** Whether the connection went back to the pool, or broke, without the gate being told. */
+    boolean abandoned() {
+        Connection lent = connection;
+        try {
+            return lent != null && lent.isClosed();
+        } catch (SQLException e) {
+            return true;
+        }
+    }
+}

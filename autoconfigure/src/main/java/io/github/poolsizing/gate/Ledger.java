@@ -1,0 +1,58 @@
+package io.github.poolsizing.gate;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/** The leases that are out. Slots are reused, so their number stays near the most leases ever out at once. */
+final class Ledger {
+
+    private final List<AtomicReference<@Nullable Lease>> slots = new CopyOnWriteArrayList<>();
+
+    /** Starts at the slot that the thread had last, which is usually free and still in its cache. */
+    Lease open(Borrower borrower, long since, boolean timed, boolean own) {
+        while (true) {
+            int count = slots.size();
+            for (int tried = 0, i = borrower.lastSlot; tried < count; tried++, i = i + 1 < count ? i + 1 : 0) {
+                AtomicReference<@Nullable Lease> slot = slots.get(i);
+                if (slot.get() == null) {
+                    Lease lease = new Lease(borrower, slot, since, timed, own);
+                    if (slot.compareAndSet(null, lease)) {
+                        borrower.lastSlot = i;
+                        return lease;
+                    }
+                }
+            }
+            slots.add(new AtomicReference<>());
+        }
+    }
+
+    /** True for exactly one caller per lease. */
+    boolean close(Lease lease) {
+        return lease.slot.compareAndSet(lease, null);
+    }
+
+    List<Lease> matching(Predicate<Lease> test) {
+        List<Lease> found = new ArrayList<>(0);
+        for (AtomicReference<@Nullable Lease> slot : slots) {
+            Lease lease = slot.get();
+            if (lease != null && test.test(lease)) {
+                found.add(lease);
+            }
+        }
+        return found;
+    }
+
+    boolean any(Predicate<Lease> test) {
+        for (AtomicReference<@Nullable Lease> slot : slots) {
+            Lease lease = slot.get();
+            if (lease != null && test.test(lease)) {
+                return true;
+            }
+        }
+        return false;
+    }
+}

@@ -1,0 +1,26 @@
+package io.github.poolsizing.gate;
+
+/** The gate did not admit a caller. It carries no stack, since callers turn it into the pool's own exception. */
+public final class Refusal extends Exception {
+
+    private static final long serialVersionUID = 1L;
+
+    /** Why not. */
+    public enum Kind {
+        TIMED_OUT,
+        /** Every holder waits for a further connection and the ceiling has no room, so this one has to give way. */
+        DEADLOCKED,
+        CLOSED
+    }
+
+    private final Kind kind;
+
+    Refusal(Kind kind) {
+        super(kind.name(), null, false, false);
+        this.kind = kind;
+    }
+
+    public Kind kind() {
+        return kind;
+    }
+}

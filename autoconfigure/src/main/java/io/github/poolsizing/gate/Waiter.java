@@ -1,0 +1,30 @@
+package io.github.poolsizing.gate;
+
+import java.util.Comparator;
+import org.jspecify.annotations.Nullable;
+
+/** A caller in the queue. Its answer is written under the gate's lock and published by {@link #answered}. */
+final class Waiter {
+
+    /** The depth given to the starter's own queries, which puts them first. */
+    static final int OWN = Integer.MAX_VALUE;
+
+    /** Deeper borrows first, because they hold connections that others wait for; then first come, first served. */
+    static final Comparator<Waiter> ORDER =
+            (a, b) -> a.depth != b.depth ? Integer.compare(b.depth, a.depth) : Long.compare(a.ticket, b.ticket);
+
+    final Borrower borrower;
+    final int depth;
+
+    long ticket;
+    boolean counted;
+    long grantedAt;
+    boolean beyondLimit;
+    Refusal.@Nullable Kind refusal;
+    volatile boolean answered;
+
+    Waiter(Borrower borrower, int depth) {
+        this.borrower = borrower;
+        this.depth = depth;
+    }
+}

@@ -1,0 +1,119 @@
+package io.github.poolsizing.hikari;
+
+import com.zaxxer.hikari.HikariDataSource;
+import com.zaxxer.hikari.pool.HikariPool;
+import java.sql.SQLException;
+import java.util.OptionalInt;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.ReentrantLock;
+
+/** Makes HikariCP's open connections follow the gate. Its setters alone neither open nor close any. */
+public final class Capacity {
+
+    /** How long a connection opened above the size stays, in case the need returns. */
+    private static final long EXTRA_STAYS = TimeUnit.SECONDS.toNanos(3);
+
+    private final HikariDataSource source;
+    private final ReentrantLock lock = new ReentrantLock();
+
+    // Guarded by the lock.
+    private int written;
+    private int extra;
+    private long extraSince;
+
+    Capacity(HikariDataSource source) {
+        this.source = source;
+        this.written = source.getMaximumPoolSize();
+    }
+
+    /** Sets HikariCP's maximum and minimum, unless somebody else has set a maximum that is yet to be {@link #taken}. */
+    public void set(int maximum, int minimumIdle) {
+        lock.lock();
+        try {
+            if (System.nanoTime() - extraSince > EXTRA_STAYS) {
+                extra = 0;
+            }
+            if (write(Math.max(maximum, extra))) {
+                source.setMinimumIdle(minimumIdle);
+            }
+        } finally {
+            lock.unlock();
+        }
+    }
+
+    /** A maximum that somebody else has set since the last call, over JMX or in code. */
+    public OptionalInt taken() {
+        lock.lock();
+        try {
+            int expected = written;
+            written = source.getMaximumPoolSize();
+            return written == expected ? OptionalInt.empty() : OptionalInt.of(written);
+        } finally {
+            lock.unlock();
+        }
+    }
+
+    public int maximum() {
+        return source.getMaximumPoolSize();
+    }
+
+    public int open() {
+        return source.getHikariPoolMXBean() instanceof HikariPool pool ? pool.getTotalConnections() : 0;
+    }
+
+    /** Wakes the thread that adds connections, which otherwise sleeps until a borrow finds none or 30 s have passed. */
+    public void fill() {
+        if (source.getHikariPoolMXBean() instanceof HikariPool pool && source.isRunning()) {
+            int missing = maximum() - pool.getTotalConnections();
+            if (missing > 0
+                    && (pool.getIdleConnections() < source.getMinimumIdle()
+                            || pool.getThreadsAwaitingConnection() > 0)) {
+                pool.addBagItem(missing);
+            }
+        }
+    }
+
+    public boolean hasSurplus() {
+        return source.getHikariPoolMXBean() instanceof HikariPool pool
+                && source.isRunning()
+                && pool.getTotalConnections() > maximum()
+                && pool.getIdleConnections() > 0;
+    }
+
+    /**
+     * Closes idle connections above the maximum, by borrowing and evicting them, which leaves the others as they are.
+     * HikariCP may test a connection before lending it, so this can block on the network.
+     */
+    public void closeSurplus() {
+        try {
+            while (hasSurplus() && source.getHikariPoolMXBean() instanceof HikariPool pool) {
+                pool.evictConnection(pool.getConnection(0));
+            }
+        } catch (SQLException lentMeanwhile) {
+            // The next call tries again.
+        }
+    }
+
+    /** For a borrower that the gate admitted above its size. */
+    void makeRoom(int connections) {
+        lock.lock();
+        try {
+            extra = Math.max(extra, connections);
+            extraSince = System.nanoTime();
+            write(Math.max(written, extra));
+        } finally {
+            lock.unlock();
+        }
+    }
+
+    private boolean write(int maximum) {
+        if (source.getMaximumPoolSize() != written) {
+            return false;
+        }
+        if (maximum != written) {
+            source.setMaximumPoolSize(maximum);
+            written = maximum;
+        }
+        return true;
+    }
+}

@@ -1,0 +1,102 @@
+package io.github.poolsizing.hikari;
+
+import com.zaxxer.hikari.HikariDataSource;
+import com.zaxxer.hikari.metrics.MetricsTrackerFactory;
+import io.github.poolsizing.gate.Gate;
+import java.lang.reflect.Method;
+import java.sql.Connection;
+import java.sql.SQLException;
+import org.aopalliance.intercept.MethodInterceptor;
+import org.aopalliance.intercept.MethodInvocation;
+import org.jspecify.annotations.Nullable;
+import org.springframework.aop.framework.ProxyFactory;
+import org.springframework.beans.DirectFieldAccessor;
+
+/** The bean that the application sees: a subclass of the pool's class that sends borrows through the gate. */
+final class Facade implements MethodInterceptor {
+
+    /** Marks the proxy, so that no pool is gated twice. Public because the proxy lives in HikariCP's package. */
+    public interface Gated {}
+
+    final HikariDataSource proxy;
+
+    private final HikariDataSource source;
+    private final Gate gate;
+    private final GatedPool.Borrow borrow;
+    private volatile boolean mirrored;
+
+    Facade(HikariDataSource source, Gate gate, GatedPool.Borrow borrow) {
+        this.source = source;
+        this.gate = gate;
+        this.borrow = borrow;
+        ProxyFactory factory = new ProxyFactory(source);
+        factory.setProxyTargetClass(true);
+        factory.addInterface(Gated.class);
+        factory.addAdvice(this);
+        factory.setOpaque(true); // so that nothing unwraps its way around the gate
+        this.proxy = (HikariDataSource) factory.getProxy(source.getClass().getClassLoader());
+        MetricsTrackerFactory tracker = source.getMetricsTrackerFactory();
+        if (tracker != null && source.getHikariPoolMXBean() == null) {
+            source.setMetricsTrackerFactory(new GateAwareMetrics(tracker, gate));
+        }
+        mirrorPool();
+    }
+
+    @Override
+    public @Nullable Object invoke(MethodInvocation call) throws Throwable {
+        Method method = call.getMethod();
+        if (method.getParameterCount() == 0 && method.getName().equals("getConnection")) {
+            return getConnection();
+        }
+        Object[] arguments = call.getArguments();
+        switch (method.getName()) {
+            case "evictConnection" -> {
+                LentConnection lent = LentConnection.behind(arguments[0]);
+                if (lent != null) {
+                    source.evictConnection(lent.target);
+                    lent.release();
+                    return null;
+                }
+            }
+            case "setMetricsTrackerFactory" -> {
+                if (arguments[0] instanceof MetricsTrackerFactory tracker) {
+                    arguments[0] = new GateAwareMetrics(tracker, gate);
+                }
+            }
+            case "close" -> gate.close();
+            default -> {}
+        }
+        Object result = call.proceed();
+        return result instanceof GateAwareMetrics metrics ? metrics.delegate : result;
+    }
+
+    void timedOutAtGate(long waitedNanos) {
+        if (source.getMetricsTrackerFactory() instanceof GateAwareMetrics metrics) {
+            metrics.timedOutAtGate(waitedNanos);
+        }
+    }
+
+    boolean metersMissGate() {
+        MetricsTrackerFactory tracker = source.getMetricsTrackerFactory();
+        return source.getMetricRegistry() != null || (tracker != null && !(tracker instanceof GateAwareMetrics));
+    }
+
+    private Connection getConnection() throws SQLException {
+        try {
+            return borrow.get();
+        } finally {
+            if (!mirrored) {
+                mirrorPool();
+            }
+        }
+    }
+
+    /** Boot's {@code jdbc.connections.*} meters read this private field, which a proxy has a blank copy of. */
+    private void mirrorPool() {
+        Object pool = source.getHikariPoolMXBean();
+        if (pool != null) {
+            new DirectFieldAccessor(proxy).setPropertyValue("pool", pool);
+            mirrored = true;
+        }
+    }
+}

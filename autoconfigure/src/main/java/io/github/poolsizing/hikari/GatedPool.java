@@ -1,0 +1,223 @@
+package io.github.poolsizing.hikari;
+
+import com.zaxxer.hikari.HikariDataSource;
+import com.zaxxer.hikari.pool.HikariPool;
+import io.github.poolsizing.gate.Gate;
+import io.github.poolsizing.gate.Lease;
+import io.github.poolsizing.gate.Limits;
+import io.github.poolsizing.gate.Refusal;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.sql.SQLTransientConnectionException;
+import java.time.Duration;
+import java.util.Map;
+import java.util.Properties;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.LongAdder;
+import java.util.function.BiFunction;
+import org.jspecify.annotations.Nullable;
+import org.springframework.util.ClassUtils;
+
+/** A HikariCP pool with a gate before it: the way that every borrow takes. */
+public final class GatedPool {
+
+    private final HikariDataSource source;
+    private final Gate gate = new Gate();
+    private final Capacity capacity;
+    private final Facade facade;
+    private final LongAdder timeouts = new LongAdder();
+
+    /** A subclass's own {@code getConnection()} may set up the session, and must never be skipped. */
+    private final boolean customBorrow;
+
+    private volatile boolean limiting;
+    private volatile @Nullable Throwable connectFailure;
+
+    public GatedPool(HikariDataSource source) {
+        this.source = source;
+        this.capacity = new Capacity(source);
+        this.customBorrow =
+                ClassUtils.getMethod(source.getClass(), "getConnection", new Class<?>[0]).getDeclaringClass()
+                        != HikariDataSource.class;
+        this.facade = new Facade(source, gate, this::borrow);
+    }
+
+    /** Whether this is what {@link #dataSource()} returned for some pool. */
+    public static boolean isGated(Object dataSource) {
+        return dataSource instanceof Facade.Gated;
+    }
+
+    /** What the application uses in place of the pool. It has the pool's own class. */
+    public HikariDataSource dataSource() {
+        return facade.proxy;
+    }
+
+    public Gate gate() {
+        return gate;
+    }
+
+    public Capacity capacity() {
+        return capacity;
+    }
+
+    /** With {@link Limits#NONE} callers go straight to HikariCP, and the gate only counts them. */
+    public void limit(Limits limits) {
+        gate.limit(limits);
+        limiting = !limits.equals(Limits.NONE);
+    }
+
+    public boolean started() {
+        return source.getHikariPoolMXBean() != null;
+    }
+
+    public boolean closed() {
+        return source.isClosed();
+    }
+
+    /** Callers at the gate and inside HikariCP. */
+    public int waiting() {
+        return gate.waiting() + waitingInside();
+    }
+
+    public int waitingInside() {
+        return source.getHikariPoolMXBean() instanceof HikariPool pool ? pool.getThreadsAwaitingConnection() : 0;
+    }
+
+    public long timeouts() {
+        return timeouts.sum();
+    }
+
+    /** Whether the pool has a metrics tracker that was installed out of the starter's reach. */
+    public boolean metersMissGate() {
+        return facade.metersMissGate();
+    }
+
+    /** Adds driver properties, given the URL and the present ones. Too late for a pool that has started. */
+    public void addDriverProperties(BiFunction<@Nullable String, Properties, Map<String, String>> additions) {
+        if (!started()) {
+            additions.apply(source.getJdbcUrl(), source.getDataSourceProperties()).forEach(source::addDataSourceProperty);
+        }
+    }
+
+    /** A connection for the starter's own query, ahead of the application's queue. Never starts the pool. */
+    public Connection borrowOwn(Duration timeout) throws SQLException, InterruptedException {
+        if (!(source.getHikariPoolMXBean() instanceof HikariPool pool) || !source.isRunning()) {
+            throw new SQLTransientConnectionException("The pool is not running");
+        }
+        Lease lease;
+        try {
+            lease = gate.acquireOwn(timeout);
+        } catch (Refusal e) {
+            throw new SQLTransientConnectionException("Every connection is borrowed", e);
+        }
+        return lend(lease, () -> pool.getConnection(timeout.toMillis()));
+    }
+
+    private Connection borrow() throws SQLException {
+        if (!limiting) {
+            return count();
+        }
+        long timeout = TimeUnit.MILLISECONDS.toNanos(source.getConnectionTimeout());
+        Lease lease = admit(timeout);
+        try {
+            // What was spent at the gate comes off HikariCP's time, so that together they keep connection-timeout.
+            long remaining = TimeUnit.NANOSECONDS.toMillis(timeout - lease.waited());
+            return lease.waited() > 0
+                            && !customBorrow
+                            && source.isRunning()
+                            && source.getHikariPoolMXBean() instanceof HikariPool pool
+                    ? lend(lease, () -> pool.getConnection(Math.max(1, remaining)))
+                    : lend(lease, source::getConnection);
+        } catch (SQLTransientConnectionException e) {
+            timeouts.increment();
+            connectFailure = e.getCause();
+            throw lease.waited() > 0 ? unavailable(timedOut(timeout), e.getCause()) : e;
+        }
+    }
+
+    private Connection count() throws SQLException {
+        long start = System.nanoTime();
+        try {
+            Connection connection = source.getConnection();
+            return LentConnection.wrap(connection, gate, gate.count(connection, System.nanoTime() - start), false);
+        } catch (SQLTransientConnectionException e) {
+            timeouts.increment();
+            throw e;
+        }
+    }
+
+    private Lease admit(long timeout) throws SQLException {
+        while (true) {
+            try {
+                return gate.acquire(timeout);
+            } catch (InterruptedException e) {
+                Thread.currentThread().interrupt();
+                throw new SQLException(source.getPoolName() + " - Interrupted during connection acquisition", e);
+            } catch (Refusal e) {
+                // HikariCP promises that nobody times out while the pool is suspended.
+                if (e.kind() != Refusal.Kind.TIMED_OUT || !suspended()) {
+                    throw refused(e.kind(), timeout);
+                }
+            }
+        }
+    }
+
+    private Connection lend(Lease lease, Borrow borrow) throws SQLException {
+        Connection lent = null;
+        try {
+            if (lease.beyondLimit()) {
+                capacity.makeRoom(gate.admitted());
+            }
+            Connection connection = borrow.get();
+            gate.lent(lease, connection);
+            lent = LentConnection.wrap(connection, gate, lease, true);
+            return lent;
+        } finally {
+            if (lent == null) {
+                gate.release(lease);
+            }
+        }
+    }
+
+    private boolean suspended() {
+        return source.getHikariPoolMXBean() instanceof HikariPool pool && pool.poolState == HikariPool.POOL_SUSPENDED;
+    }
+
+    private SQLException refused(Refusal.Kind kind, long timeout) {
+        if (kind == Refusal.Kind.CLOSED) {
+            return new SQLException("HikariDataSource " + source + " has been closed.");
+        }
+        timeouts.increment();
+        facade.timedOutAtGate(kind == Refusal.Kind.TIMED_OUT ? timeout : 0);
+        return kind == Refusal.Kind.TIMED_OUT
+                ? unavailable(timedOut(timeout), capacity.open() < gate.admitted() ? connectFailure : null)
+                : unavailable(
+                        "every thread that holds a connection is waiting for another and the pool can grow no"
+                                + " further, so this request gives way. Declare poolsizing.connections-per-thread, or"
+                                + " raise the ceiling",
+                        null);
+    }
+
+    private static String timedOut(long timeout) {
+        return "request timed out after " + TimeUnit.NANOSECONDS.toMillis(timeout) + "ms";
+    }
+
+    /** Shaped like HikariCP's own exception, which applications catch and alert on. */
+    private SQLException unavailable(String why, @Nullable Throwable cause) {
+        int open = capacity.open();
+        int active = gate.active();
+        String message = source.getPoolName() + " - Connection is not available, " + why + " (total=" + open
+                + ", active=" + active + ", idle=" + Math.max(0, open - active) + ", waiting=" + waiting() + ")";
+        if (!(cause instanceof SQLException failure)) {
+            return new SQLTransientConnectionException(message, cause);
+        }
+        var exception = new SQLTransientConnectionException(message, failure.getSQLState(), failure.getErrorCode(), failure);
+        exception.setNextException(failure);
+        return exception;
+    }
+
+    /** A way to a connection. */
+    interface Borrow {
+        Connection get() throws SQLException;
+    }
+}
