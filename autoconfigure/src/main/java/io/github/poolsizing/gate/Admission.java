@@ -192,7 +192,9 @@ final class Admission {
         int inside = inside();
         boolean stalled = waiter.depth == Waiter.OWN
                 ? waited >= STALL_CERTAIN
-                : ledger.matching(lease -> blocked(lease) || now - lease.since > SLOW).size() == inside;
+                : ledger.matching(lease -> blocked(lease) || now - lease.since > SLOW)
+                                .size()
+                        == inside;
         // A thread that leaks looks ever deeper, so the way above the size ends soon after HikariCP's default of 10.
         int most = Math.min(limits.ceiling(), Math.max(10, limits.size() + 4));
         if (stalled && (inside < most || (waiter.depth == Waiter.OWN && inside < limits.ceiling()))) {
@@ -200,7 +202,9 @@ final class Admission {
             answer(waiter, null);
         } else if (waited >= STALL_CERTAIN
                 && waiter.depth != Waiter.OWN
-                && ledger.matching(lease -> blocked(lease) && !lease.borrower.handsOff).size() == inside) {
+                && ledger.matching(lease -> blocked(lease) && !lease.borrower.handsOff)
+                                .size()
+                        == inside) {
             // The latest of the shallowest has the least work to lose.
             Waiter lastNested = queue.descendingSet().stream()
                     .filter(candidate -> candidate.depth > 1)

@@ -33,8 +33,7 @@ final class Nesting {
     void forget(Duration olderThan) {
         for (int depth = 2; depth <= DEEPEST; depth++) {
             lastSeen.updateAndGet(
-                    depth,
-                    seen -> olderThan.isZero() || System.nanoTime() - seen > olderThan.toNanos() ? NEVER : seen);
+                    depth, seen -> olderThan.isZero() || System.nanoTime() - seen > olderThan.toNanos() ? NEVER : seen);
         }
     }
 }

@@ -2,16 +2,28 @@ package io.github.poolsizing.hikari;
 
 import com.zaxxer.hikari.HikariDataSource;
 import com.zaxxer.hikari.pool.HikariPool;
+import java.lang.reflect.Method;
 import java.sql.SQLException;
+import java.util.Objects;
 import java.util.OptionalInt;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.ReentrantLock;
+import org.jspecify.annotations.Nullable;
+import org.springframework.util.ReflectionUtils;
 
 /** Makes HikariCP's open connections follow the gate. Its setters alone neither open nor close any. */
 public final class Capacity {
 
     /** How long a connection opened above the size stays, in case the need returns. */
     private static final long EXTRA_STAYS = TimeUnit.SECONDS.toNanos(3);
+
+    /** HikariCP shows this only to callers who have already timed out. */
+    private static final Method LAST_FAILURE =
+            Objects.requireNonNull(ReflectionUtils.findMethod(HikariPool.class, "getLastConnectionFailure"));
+
+    static {
+        ReflectionUtils.makeAccessible(LAST_FAILURE);
+    }
 
     private final HikariDataSource source;
     private final ReentrantLock lock = new ReentrantLock();
@@ -59,6 +71,13 @@ public final class Capacity {
 
     public int open() {
         return source.getHikariPoolMXBean() instanceof HikariPool pool ? pool.getTotalConnections() : 0;
+    }
+
+    /** Why the latest attempt to open or test a connection failed. Null once one has been opened since. */
+    public @Nullable Throwable connectFailure() {
+        return source.getHikariPoolMXBean() instanceof HikariPool pool
+                ? (Throwable) ReflectionUtils.invokeMethod(LAST_FAILURE, pool)
+                : null;
     }
 
     /** Wakes the thread that adds connections, which otherwise sleeps until a borrow finds none or 30 s have passed. */

@@ -31,14 +31,13 @@ public final class GatedPool {
     private final boolean customBorrow;
 
     private volatile boolean limiting;
-    private volatile @Nullable Throwable connectFailure;
 
     public GatedPool(HikariDataSource source) {
         this.source = source;
         this.capacity = new Capacity(source);
-        this.customBorrow =
-                ClassUtils.getMethod(source.getClass(), "getConnection", new Class<?>[0]).getDeclaringClass()
-                        != HikariDataSource.class;
+        this.customBorrow = ClassUtils.getMethod(source.getClass(), "getConnection", new Class<?>[0])
+                        .getDeclaringClass()
+                != HikariDataSource.class;
         this.facade = new Facade(source, gate, this::borrow);
     }
 
@@ -92,10 +91,12 @@ public final class GatedPool {
         return facade.metersMissGate();
     }
 
-    /** Adds driver properties, given the URL and the present ones. Too late for a pool that has started. */
+    /** Adds driver properties, given the URL and the present ones. Only for a pool that connects by URL and has not started. */
     public void addDriverProperties(BiFunction<@Nullable String, Properties, Map<String, String>> additions) {
-        if (!started()) {
-            additions.apply(source.getJdbcUrl(), source.getDataSourceProperties()).forEach(source::addDataSourceProperty);
+        if (!started() && source.getDataSourceClassName() == null && source.getDataSource() == null) {
+            additions
+                    .apply(source.getJdbcUrl(), source.getDataSourceProperties())
+                    .forEach(source::addDataSourceProperty);
         }
     }
 
@@ -130,7 +131,7 @@ public final class GatedPool {
                     : lend(lease, source::getConnection);
         } catch (SQLTransientConnectionException e) {
             timeouts.increment();
-            connectFailure = e.getCause();
+
             throw lease.waited() > 0 ? unavailable(timedOut(timeout), e.getCause()) : e;
         }
     }
@@ -190,7 +191,7 @@ public final class GatedPool {
         timeouts.increment();
         facade.timedOutAtGate(kind == Refusal.Kind.TIMED_OUT ? timeout : 0);
         return kind == Refusal.Kind.TIMED_OUT
-                ? unavailable(timedOut(timeout), capacity.open() < gate.admitted() ? connectFailure : null)
+                ? unavailable(timedOut(timeout), capacity.connectFailure())
                 : unavailable(
                         "every thread that holds a connection is waiting for another and the pool can grow no"
                                 + " further, so this request gives way. Declare poolsizing.connections-per-thread, or"
@@ -211,7 +212,8 @@ public final class GatedPool {
         if (!(cause instanceof SQLException failure)) {
             return new SQLTransientConnectionException(message, cause);
         }
-        var exception = new SQLTransientConnectionException(message, failure.getSQLState(), failure.getErrorCode(), failure);
+        var exception =
+                new SQLTransientConnectionException(message, failure.getSQLState(), failure.getErrorCode(), failure);
         exception.setNextException(failure);
         return exception;
     }

@@ -46,7 +46,8 @@ final class LentStatement implements InvocationHandler {
             lease.failed(false);
             return result;
         } catch (SQLException e) {
-            // A violated constraint (class 23) is an answer that many applications expect, and real work for the server.
+            // A violated constraint (class 23) is an answer that many applications expect, and real work for the
+            // server.
             String state = e.getSQLState();
             lease.failed(state == null || !state.startsWith("23"));
             throw e;
