@@ -1,0 +1,28 @@
+package io.github.poolsizing.control;
+
+import io.github.poolsizing.sizing.Amount;
+import java.time.Duration;
+
+/**
+ * The room that the controller has.
+ *
+ * @param floor never above the ceiling
+ * @param start the formula's size, between floor and ceiling
+ * @param alone whether this is known to be the only replica
+ */
+public record Bounds(
+        int floor,
+        int ceiling,
+        int start,
+        int connectionsPerThread,
+        boolean alone,
+        Duration peakWindow,
+        Amount peakHeadroom) {
+
+    /** HikariCP's own default. Up to here a service is no worse off than without the starter, so less proof is asked. */
+    static final int DEFAULT_SIZE = 10;
+
+    int clamp(int size) {
+        return Math.max(floor, Math.min(size, ceiling));
+    }
+}

@@ -1,0 +1,100 @@
+package io.github.poolsizing.control;
+
+/**
+ * Weighs the trials at one size and says where to go next. It moves only when the gain differs from {@link #WORTHWHILE}
+ * by more than the noise. Its stride lengthens while it keeps its direction and halves when it turns, so it crosses a
+ * wide range in a few steps and then closes in.
+ *
+ * @param weight the sum of the trials' inverse variances
+ * @param noise the usual variance of one slot
+ * @param lastMove the logarithm of the last change of size; 0 before the first
+ * @param undecided trials since the last move that was more than fine adjustment
+ * @param hold the mean hold at the first of them, by which a change of workload is noticed; 0 before that
+ * @param hopeful whether nothing has spoken against growth since the start, or since holds last became longer
+ */
+record Search(
+        double weight,
+        double weightedGain,
+        double noise,
+        double lastMove,
+        int undecided,
+        double hold,
+        boolean hopeful) {
+
+    static final Search FRESH = new Search(0, 0, 0.05 * 0.05, 0, 0, 0, true);
+
+    /** 10% more connections have to buy 1.2% more throughput. */
+    private static final double WORTHWHILE = 0.12;
+
+    private static final double DOUBLE = Math.log(2);
+    private static final double SMALLEST_MOVE = Math.log(1.1);
+    private static final double NEW_WORKLOAD = Math.log(1.6);
+
+    double gain() {
+        return weightedGain / weight;
+    }
+
+    /** Whether the size has held for long enough that trials can become rare. */
+    boolean settled() {
+        return undecided >= 5;
+    }
+
+    boolean outdatedBy(Holds holds) {
+        return hold > 0 && Math.abs(Math.log(holds.mean() / hold)) > NEW_WORKLOAD;
+    }
+
+    Search restarted(Holds holds) {
+        return new Search(0, 0, noise, 0, 0, 0, holds.mean() > hold);
+    }
+
+    Search forgotten() {
+        return new Search(0, 0, noise, 0, 0, 0, hopeful);
+    }
+
+    Search doubtful() {
+        return new Search(weight, weightedGain, noise, lastMove, undecided, hold, false);
+    }
+
+    Search with(Trial.Result trial, Holds holds) {
+        double variance = Math.max(0.02 * 0.02, (2 * noise + trial.noise()) / 3) / Math.pow(trial.contrast(), 2);
+        double keep = 0.85; // old trials fade, so that a slow change of workload is followed
+        return new Search(
+                weight * keep + 1 / variance,
+                weightedGain * keep + trial.gain() / variance,
+                noise * 0.8 + 0.2 * Math.min(trial.noise(), 9 * noise),
+                lastMove,
+                undecided + 1,
+                hold > 0 ? hold : holds.mean(),
+                hopeful);
+    }
+
+    int target(int size) {
+        double error = 1 / Math.sqrt(weight);
+        double gain = gain();
+        if (gain - 1.5 * error > WORTHWHILE) {
+            double move = Math.min(stride(1), Math.log(1 + Math.min(1, 1.25 * gain)));
+            return Math.max(size + 1, (int) Math.round(size * Math.exp(move)));
+        }
+        if (gain + error < WORTHWHILE - 0.02) {
+            // Where more connections do harm, the best size lies far below. Where they only do not help, it may be
+            // near.
+            double move = Math.min(stride(-1), gain + error < -0.05 ? 2 * DOUBLE : DOUBLE / 2);
+            return Math.min(size - 1, (int) Math.round(size * Math.exp(-move)));
+        }
+        return size;
+    }
+
+    Search moved(int from, int to) {
+        double move = Math.log((double) to / from);
+        boolean small = Math.abs(to - from) <= Math.max(1, from / 5);
+        boolean turned = move * lastMove < 0;
+        return new Search(0, 0, noise, move, small && turned ? undecided : 0, small ? hold : 0, hopeful && to > from);
+    }
+
+    private double stride(int direction) {
+        if (lastMove == 0) {
+            return direction > 0 ? DOUBLE : 1.5 * DOUBLE;
+        }
+        return Math.max(SMALLEST_MOVE, Math.abs(lastMove) * (lastMove * direction > 0 ? 1.5 : 0.5));
+    }
+}
