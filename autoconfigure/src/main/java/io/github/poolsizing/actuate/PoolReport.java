@@ -1,0 +1,133 @@
+package io.github.poolsizing.actuate;
+
+import com.fasterxml.jackson.annotation.JsonInclude;
+import io.github.poolsizing.gate.Percentiles;
+import io.github.poolsizing.hikari.GatedPool;
+import io.github.poolsizing.sizing.Finding;
+import io.github.poolsizing.sizing.Plan;
+import io.github.poolsizing.tuning.History;
+import io.github.poolsizing.tuning.PoolStatus;
+import io.github.poolsizing.tuning.PoolTuner;
+import java.time.temporal.ChronoUnit;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import org.springframework.boot.actuate.endpoint.OperationResponseBody;
+
+/** One pool as the endpoint shows it. An unmanaged pool has only a state and a reason. */
+@JsonInclude(JsonInclude.Include.NON_NULL)
+public record PoolReport(
+        @Nullable String mode,
+        String state,
+        @Nullable String reason,
+        boolean gated,
+        @Nullable Size size,
+        @Nullable Usage usage,
+        @Nullable Map<String, Source> inputs,
+        @Nullable List<String> explanation,
+        @Nullable List<Finding> findings,
+        @Nullable List<Change> decisions,
+        @Nullable List<Point> curve)
+        implements OperationResponseBody {
+
+    /** Connections. */
+    public record Size(int current, int recommended, int formula, int floor, int ceiling) {}
+
+    /** What the pool is doing. */
+    public record Usage(
+            int open,
+            int active,
+            int waiting,
+            int peak,
+            double saturation,
+            double throughput,
+            long timeouts,
+            Millis waitMillis,
+            Millis holdMillis) {}
+
+    /** Percentiles of the last 30 to 60 seconds. */
+    public record Millis(double p50, double p99) {
+
+        static Millis of(Percentiles percentiles) {
+            return new Millis(percentiles.millis(50), percentiles.millis(99));
+        }
+    }
+
+    /** An input. An unknown one has no value, and its source says why. */
+    @JsonInclude(JsonInclude.Include.NON_NULL)
+    public record Source(@Nullable Object value, String source) {}
+
+    /** A change of size. */
+    public record Change(String time, int from, int to, String reason) {
+
+        static Change of(History.Entry entry) {
+            return new Change(
+                    entry.time().truncatedTo(ChronoUnit.MILLIS).toString(),
+                    entry.decision().from(),
+                    entry.decision().to(),
+                    entry.decision().reason());
+        }
+    }
+
+    /** Successful borrows per second at one size. */
+    public record Point(int size, double throughput) {}
+
+    static PoolReport unmanaged(String reason) {
+        return new PoolReport(null, "unmanaged", reason, false, null, null, null, null, null, null, null);
+    }
+
+    static PoolReport of(PoolTuner tuner) {
+        PoolStatus status = tuner.status();
+        Plan plan = status.plan();
+        String mode = status.mode().get().name().toLowerCase(Locale.ROOT);
+        Map<String, Source> inputs = new LinkedHashMap<>();
+        inputs.put("mode", new Source(mode, status.mode().source()));
+        plan.inputs().forEach((name, input) -> inputs.put(name, new Source(input.value(), input.source())));
+        return new PoolReport(
+                mode,
+                state(status),
+                null,
+                true,
+                new Size(status.size(), status.recommended(), plan.formula(), plan.floor(), plan.ceiling()),
+                usage(tuner.pool(), status),
+                inputs,
+                plan.explanation(),
+                status.findings(),
+                tuner.history().entries().stream().map(Change::of).toList(),
+                status.curve().stream()
+                        .map(point -> new Point(point.size(), rounded(point.throughput())))
+                        .toList());
+    }
+
+    /** Active can exceed the size for a moment after a cut, and during a trial. */
+    static double saturation(int active, int size) {
+        return Math.min(1, (double) active / size);
+    }
+
+    private static String state(PoolStatus status) {
+        if (!status.started()) {
+            return "not-started";
+        }
+        return status.pinned() ? "pinned" : "running";
+    }
+
+    private static Usage usage(GatedPool pool, PoolStatus status) {
+        int active = pool.gate().active();
+        return new Usage(
+                pool.capacity().open(),
+                active,
+                pool.waiting(),
+                Math.max(active, status.peak()),
+                rounded(saturation(active, status.size())),
+                rounded(status.throughput()),
+                pool.timeouts(),
+                Millis.of(pool.gate().waits()),
+                Millis.of(pool.gate().holds()));
+    }
+
+    private static double rounded(double value) {
+        return Math.round(value * 100) / 100.0;
+    }
+}

@@ -1,0 +1,92 @@
+package io.github.poolsizing.actuate;
+
+import io.github.poolsizing.control.Decision;
+import io.github.poolsizing.tuning.PoolTuner;
+import io.github.poolsizing.tuning.Pools;
+import io.micrometer.core.instrument.FunctionCounter;
+import io.micrometer.core.instrument.Gauge;
+import io.micrometer.core.instrument.MeterRegistry;
+import io.micrometer.core.instrument.binder.MeterBinder;
+import java.util.function.ToDoubleFunction;
+
+/** The {@code poolsizing.*} meters. They find their pool by name, so that they follow a bean that is created anew. */
+public final class PoolSizingMeters implements MeterBinder {
+
+    private final Pools pools;
+
+    public PoolSizingMeters(Pools pools) {
+        this.pools = pools;
+    }
+
+    @Override
+    public void bindTo(MeterRegistry registry) {
+        pools.onManaged(pool -> {
+            if (registry.find("poolsizing.size").tag("pool", pool).gauge() == null) {
+                bind(registry, pool);
+            }
+        });
+    }
+
+    private void bind(MeterRegistry registry, String pool) {
+        gauge(
+                registry,
+                pool,
+                "size",
+                "Connections that the pool may lend",
+                t -> t.status().size());
+        gauge(
+                registry,
+                pool,
+                "size.recommended",
+                "The size that the starter recommends",
+                t -> t.status().recommended());
+        gauge(
+                registry,
+                pool,
+                "size.ceiling",
+                "The most that this replica may open",
+                t -> t.status().plan().ceiling());
+        gauge(
+                registry,
+                pool,
+                "saturation",
+                "Active connections over the size",
+                t -> PoolReport.saturation(t.pool().gate().active(), t.status().size()));
+        gauge(
+                registry,
+                pool,
+                "peak",
+                "The most connections in use within the peak window",
+                t -> t.status().peak());
+        gauge(
+                registry,
+                pool,
+                "waiting",
+                "Callers waiting for a connection",
+                t -> t.pool().waiting());
+        for (Decision.Cause cause : Decision.Cause.values()) {
+            resizes(registry, pool, true, cause);
+            resizes(registry, pool, false, cause);
+        }
+    }
+
+    private void gauge(
+            MeterRegistry registry, String pool, String name, String description, ToDoubleFunction<PoolTuner> value) {
+        Gauge.builder("poolsizing." + name, pools, of(pool, value))
+                .description(description)
+                .tag("pool", pool)
+                .register(registry);
+    }
+
+    private void resizes(MeterRegistry registry, String pool, boolean up, Decision.Cause cause) {
+        FunctionCounter.builder(
+                        "poolsizing.resizes", pools, of(pool, t -> t.history().count(up, cause)))
+                .description("Changes of size")
+                .tags("pool", pool, "direction", up ? "up" : "down", "reason", cause.tag())
+                .register(registry);
+    }
+
+    private static ToDoubleFunction<Pools> of(String pool, ToDoubleFunction<PoolTuner> value) {
+        return pools -> pools.find(pool).map(value::applyAsDouble).orElse(Double.NaN);
+    }
+}

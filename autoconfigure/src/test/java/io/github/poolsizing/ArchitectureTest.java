@@ -1,0 +1,42 @@
+package io.github.poolsizing;
+
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
+
+import com.tngtech.archunit.core.domain.JavaClasses;
+import com.tngtech.archunit.core.importer.ClassFileImporter;
+import com.tngtech.archunit.core.importer.ImportOption;
+import java.util.stream.Stream;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class ArchitectureTest {
+
+    private static final JavaClasses MAIN = new ClassFileImporter()
+            .withImportOption(new ImportOption.DoNotIncludeTests())
+            .importPackages("io.github.poolsizing");
+
+    @ParameterizedTest
+    @CsvSource({
+        "sizing,   sizing",
+        "control,  sizing",
+        "gate,     HdrHistogram",
+        "database, sizing",
+        "hikari,   gate zaxxer springframework aopalliance",
+        "tuning,   sizing control gate database hikari zaxxer logging",
+        "settings, sizing tuning zaxxer springframework",
+        "actuate,  sizing control gate hikari tuning springframework micrometer jackson"
+    })
+    void aPackageImportsOnlyWhatLiesBelowIt(String name, String allowed) {
+        String[] packages = Stream.concat(
+                        Stream.of("java..", "javax..", "org.jspecify.."),
+                        Stream.of((name + " " + allowed).split(" ")).map(each -> ".." + each + ".."))
+                .toArray(String[]::new);
+        classes()
+                .that()
+                .resideInAPackage("io.github.poolsizing." + name)
+                .should()
+                .onlyDependOnClassesThat()
+                .resideInAnyPackage(packages)
+                .check(MAIN);
+    }
+}

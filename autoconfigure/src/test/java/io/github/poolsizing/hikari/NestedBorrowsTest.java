@@ -1,0 +1,93 @@
+package io.github.poolsizing.hikari;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
+import static org.awaitility.Awaitility.await;
+
+import io.github.poolsizing.fixture.App;
+import io.github.poolsizing.fixture.Crowd;
+import io.github.poolsizing.fixture.Database;
+import io.github.poolsizing.fixture.Postgres;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.sql.SQLTransientConnectionException;
+import javax.sql.DataSource;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+import org.springframework.context.annotation.Bean;
+
+class NestedBorrowsTest {
+
+    private final Database database = Postgres.shared().newDatabase();
+
+    @AfterEach
+    void dropDatabase() {
+        database.close();
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"poolsizing.connections-per-thread=", "poolsizing.connections-per-thread=2"})
+    void twoHundredThreadsNestOnAPoolOfFive(String declared) throws SQLException {
+        try (App app = App.start(
+                        database,
+                        "poolsizing.mode=static",
+                        "poolsizing.database.cores=2",
+                        "poolsizing.database.spindles=1",
+                        declared)
+                .warm()) {
+            Crowd crowd = Crowd.of(200, 10, () -> nest(app.pool(), 2)).finish();
+
+            assertThat(crowd.failures()).isEmpty();
+            assertThat(app.usage().timeouts()).isZero();
+            assertThat(app.size()).isEqualTo(5);
+            assertThat(app.report().inputs().get("connectionsPerThread").value())
+                    .isEqualTo(2);
+            await().until(() -> database.connections() == 5);
+        }
+    }
+
+    @Test
+    void deeperNestingRaisesTheFloor() throws SQLException {
+        try (App app = App.start(database, "poolsizing.database.cores=1").warm()) {
+            nest(app.pool(), 3);
+            await().until(() -> app.report().size().floor() == 3 && app.size() == 3);
+        }
+    }
+
+    @Test
+    void startUpMayNestAboveTheCeilingAndIsForgotten() throws SQLException {
+        try (App app = App.start(App.builder()
+                        .sources(Migration.class)
+                        .properties(database.properties())
+                        .properties("poolsizing.max-size=1"))
+                .warm()) {
+            assertThat(app.report().inputs().get("connectionsPerThread").value())
+                    .isEqualTo(1);
+            await().until(() -> database.connections() == 1);
+
+            assertThatExceptionOfType(SQLTransientConnectionException.class)
+                    .isThrownBy(() -> nest(app.pool(), 2))
+                    .withMessageContaining("Connection is not available, every thread that holds a connection");
+        }
+    }
+
+    static void nest(DataSource pool, int depth) throws SQLException {
+        try (Connection connection = pool.getConnection()) {
+            connection.createStatement().execute("select 1");
+            if (depth > 1) {
+                nest(pool, depth - 1);
+            }
+        }
+    }
+
+    static class Migration {
+
+        @Bean
+        String migrated(DataSource pool) throws SQLException {
+            nest(pool, 3);
+            return "migrated";
+        }
+    }
+}

@@ -1,0 +1,121 @@
+package io.github.poolsizing.hikari;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
+import static org.awaitility.Awaitility.await;
+
+import io.github.poolsizing.fixture.App;
+import io.github.poolsizing.fixture.Crowd;
+import io.github.poolsizing.fixture.Database;
+import io.github.poolsizing.fixture.Postgres;
+import java.sql.Connection;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.SQLTransientConnectionException;
+import java.time.Duration;
+import java.util.Set;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+
+/** The size is moved here as an operator would over JMX, which takes the same way as the controller's moves. */
+class ResizingTest {
+
+    private final Database database = Postgres.shared().newDatabase();
+
+    @AfterEach
+    void dropDatabase() {
+        database.close();
+    }
+
+    @Test
+    void aBusyPoolShrinksWithoutHarmingOrReplacingConnections() throws Exception {
+        try (App app = start(20)) {
+            await().until(() -> database.connections() == 20);
+            Set<Integer> before = database.pids();
+            app.execute("create table kept (id int)");
+            Connection slow = app.pool().getConnection();
+            slow.setAutoCommit(false);
+            slow.createStatement().execute("insert into kept values (1)");
+            AtomicInteger lent = new AtomicInteger(1);
+            AtomicInteger most = new AtomicInteger();
+
+            try (Crowd crowd = Crowd.of(100, () -> {
+                try (Connection connection = app.pool().getConnection()) {
+                    most.accumulateAndGet(lent.incrementAndGet(), Math::max);
+                    connection.createStatement().execute("select pg_sleep(0.02)");
+                    lent.decrementAndGet();
+                }
+            })) {
+                await().until(() -> most.get() == 20);
+                app.pool().getHikariConfigMXBean().setMaximumPoolSize(5);
+                await().until(() -> app.size() == 5);
+                crowd.awaitDone(crowd.done() + 40); // whoever was admitted before the cut has returned
+                most.set(0);
+                await().atMost(Duration.ofSeconds(10)).until(() -> database.connections() == 5);
+                crowd.awaitDone(crowd.done() + 200);
+
+                assertThat(most).hasValue(5);
+                assertThat(database.pids()).hasSize(5).isSubsetOf(before);
+                assertThat(crowd.failures()).isEmpty();
+            }
+            slow.commit();
+            slow.close();
+            try (Connection check = database.connect();
+                    ResultSet rows = check.createStatement().executeQuery("select id from kept")) {
+                assertThat(rows.next()).isTrue();
+            }
+            assertThat(app.report().state()).isEqualTo("pinned");
+        }
+    }
+
+    @Test
+    void aRaiseServesParkedWaitersWithoutFurtherTraffic() throws SQLException {
+        try (App app = start(2);
+                Crowd holders = Crowd.holding(5, app.pool()).awaitDone(2)) {
+            await().until(() -> app.usage().waiting() == 3);
+
+            app.pool().getHikariConfigMXBean().setMaximumPoolSize(10);
+
+            // Far below HikariCP's 30 s housekeeping, the only other thing that could wake them.
+            await().atMost(Duration.ofSeconds(1)).until(() -> holders.done() == 5);
+            await().until(() -> database.connections() == 10);
+        }
+    }
+
+    @Test
+    void aTimeoutAtTheGateLooksLikeHikarisOwn() throws SQLException {
+        try (App app = start(
+                        2,
+                        "spring.datasource.hikari.connection-timeout=300",
+                        "spring.datasource.hikari.pool-name=main");
+                Crowd holders = Crowd.holding(2, app.pool()).awaitDone(2)) {
+            assertThatExceptionOfType(SQLTransientConnectionException.class)
+                    .isThrownBy(() -> app.pool().getConnection())
+                    .withMessageStartingWith(
+                            "main - Connection is not available, request timed out after 300ms (total=");
+            assertThat(app.usage().timeouts()).isEqualTo(1);
+            assertThat(holders.failures()).isEmpty();
+        }
+    }
+
+    @Test
+    void closingThePoolWakesItsWaiters() throws SQLException {
+        try (App app = start(2);
+                Crowd holders = Crowd.holding(4, app.pool()).awaitDone(2)) {
+            await().until(() -> app.usage().waiting() == 2);
+            app.pool().close();
+            await().until(() -> holders.failures().size() == 2);
+            assertThat(holders.failures())
+                    .allSatisfy(failure -> assertThat(failure).hasMessageContaining("has been closed"));
+        }
+    }
+
+    private App start(int size, String... more) throws SQLException {
+        return App.start(App.builder()
+                        .properties(database.properties())
+                        .properties("poolsizing.mode=static", "poolsizing.database.cores=" + size / 2)
+                        .properties(more))
+                .warm();
+    }
+}
