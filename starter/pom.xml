@@ -35,4 +35,54 @@
       <artifactId>spring-boot-starter-actuator</artifactId>
     </dependency>
   </dependencies>
+
+  <profiles>
+    <!-- Builds src/it/application on each Boot, against the starter as a repository would serve it. -->
+    <profile>
+      <id>both-boots</id>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-invoker-plugin</artifactId>
+            <version>3.9.1</version>
+            <configuration>
+              <localRepositoryPath>${project.build.directory}/it/repository</localRepositoryPath>
+              <settingsFile>src/it/settings.xml</settingsFile>
+              <mergeUserSettings>true</mergeUserSettings>
+              <goals><goal>test</goal></goals>
+              <streamLogsOnFailures>true</streamLogsOnFailures>
+            </configuration>
+            <executions>
+              <execution>
+                <id>install</id>
+                <goals><goal>install</goal></goals>
+              </execution>
+              <execution>
+                <id>boot3</id>
+                <goals><goal>run</goal></goals>
+                <configuration>
+                  <cloneProjectsTo>${project.build.directory}/it/boot3</cloneProjectsTo>
+                  <filterProperties>
+                    <boot.version>${boot3.version}</boot.version>
+                    <web.starter>spring-boot-starter-web</web.starter>
+                  </filterProperties>
+                </configuration>
+              </execution>
+              <execution>
+                <id>boot4</id>
+                <goals><goal>run</goal></goals>
+                <configuration>
+                  <cloneProjectsTo>${project.build.directory}/it/boot4</cloneProjectsTo>
+                  <filterProperties>
+                    <boot.version>${boot4.version}</boot.version>
+                    <web.starter>spring-boot-starter-webmvc</web.starter>
+                  </filterProperties>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+  </profiles>
 </project>
