@@ -17,6 +17,9 @@ public class SampleApplication {
     @Bean
     @ConditionalOnExpression("environment.getProperty('spring.datasource.url', '').isBlank()")
     EmbeddedDatabase embeddedDatabase() throws IOException {
-        return new EmbeddedDatabase(100);
+        // Spring stops it after the pool. A shutdown hook of its own would stop it under running requests.
+        EmbeddedDatabase database = new EmbeddedDatabase(100, false);
+        database.revealCores();
+        return database;
     }
 }
