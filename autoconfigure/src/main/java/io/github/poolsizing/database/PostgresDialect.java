@@ -8,6 +8,7 @@ import java.sql.DatabaseMetaData;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
@@ -34,7 +35,8 @@ final class PostgresDialect implements Dialect {
     // Limits bind the role that logged in, whatever SET ROLE has made current since.
     private static final String LIMITS = """
             SELECT pg_backend_pid() AS pid, current_setting('max_connections') AS max_connections,
-                   r.rolsuper, r.rolconnlimit, d.datconnlimit, %s
+                   r.rolsuper, r.rolconnlimit, d.datconnlimit, %s,
+                   (SELECT setting::bigint FROM pg_settings WHERE name = 'idle_session_timeout') AS idle_millis
             FROM pg_roles r, pg_database d
             WHERE r.rolname = session_user AND d.datname = current_database()""".formatted(String.join(
             ", ",
@@ -52,8 +54,14 @@ final class PostgresDialect implements Dialect {
         this.censusQuery = """
                 SELECT pg_backend_pid() AS pid, (extract(epoch FROM clock_timestamp()) * 1000000)::bigint AS micros,
                        strpos(current_setting('application_name'), '%1$s') > 0 AS tagged,
-                       count(DISTINCT left(split_part(application_name, '%2$s', 2), 8)) AS replicas
-                FROM pg_stat_activity
+                       count(DISTINCT left(split_part(application_name, '%2$s', 2), 8)) AS replicas,
+                       count(*) FILTER (WHERE own AND state = 'active' AND NOT locked) AS running,
+                       count(*) FILTER (WHERE own AND locked) AS locked,
+                       count(*) FILTER (WHERE own AND state LIKE 'idle in%%') AS in_transaction
+                FROM pg_stat_activity,
+                     LATERAL (SELECT strpos(application_name, '%1$s') > 0 AND pid <> pg_backend_pid()
+                                       AND backend_type = 'client backend' AS own,
+                                     wait_event_type IS NOT DISTINCT FROM 'Lock' AS locked) AS kind
                 WHERE usename = session_user AND strpos(application_name, '%2$s') > 0""".formatted(tag.mark(), tag.servicePrefix());
     }
 
@@ -85,14 +93,18 @@ final class PostgresDialect implements Dialect {
             row.next();
             if (behindPooler(connection, row.getInt("pid"))) {
                 Input<Integer> unknown = Input.unknown(POOLER + ", whose limits are not this pool's");
-                return new Server(serverCores, unknown, unknown, unknown, unknown);
+                return new Server(serverCores, unknown, unknown, unknown, unknown, Input.unknown(POOLER));
             }
             return new Server(
                     serverCores,
                     limit(row.getInt("max_connections"), "the server's max_connections"),
                     reserved(row),
                     ordinaryLimit(row, "rolconnlimit", "the role's CONNECTION LIMIT"),
-                    ordinaryLimit(row, "datconnlimit", "the database's CONNECTION LIMIT"));
+                    ordinaryLimit(row, "datconnlimit", "the database's CONNECTION LIMIT"),
+                    row.getLong("idle_millis") > 0
+                            ? Input.of(
+                                    Duration.ofMillis(row.getLong("idle_millis")), "the server's idle_session_timeout")
+                            : Input.unknown("idle_session_timeout is not set"));
         }
     }
 
@@ -102,7 +114,10 @@ final class PostgresDialect implements Dialect {
                 ResultSet row = statement.executeQuery(censusQuery)) {
             row.next();
             Instant clock = Instant.EPOCH.plus(row.getLong("micros"), ChronoUnit.MICROS);
-            return new Census(replicas(connection, row), Input.of(clock, "the server's clock_timestamp()"));
+            Input<Integer> replicas = replicas(connection, row);
+            Activity activity = new Activity(row.getInt("running"), row.getInt("locked"), row.getInt("in_transaction"));
+            return new Census(
+                    replicas, Input.of(clock, "the server's clock_timestamp()"), replicas.known() ? activity : null);
         }
     }
 

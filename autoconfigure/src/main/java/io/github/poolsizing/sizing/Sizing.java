@@ -6,6 +6,7 @@ import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.Locale;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The starting size of a pool, as a pure function of its inputs.
@@ -40,6 +41,33 @@ public final class Sizing {
 
     public static Plan plan(Declared declared, Observed observed) {
         return new Sizing(declared, observed).plan();
+    }
+
+    /** The plan if exactly so many replicas ran, or the database had so many cores. Null leaves an input as it is. */
+    public static Plan whatIf(
+            Declared declared, Observed observed, @Nullable Integer replicas, @Nullable BigDecimal databaseCores) {
+        String source = "what-if";
+        Declared supposed = new Declared(
+                databaseCores == null ? declared.databaseCores() : Input.of(databaseCores, source),
+                declared.spindles(),
+                declared.maxConnections(),
+                declared.share(),
+                declared.reserve(),
+                declared.hostCores(),
+                replicas == null ? declared.replicas() : Input.of(replicas, source),
+                declared.maxReplicas(),
+                declared.surge(),
+                declared.minSize(),
+                declared.maxSize(),
+                declared.maxThreads(),
+                declared.connectionsPerThread(),
+                declared.workload());
+        Observed seen = new Observed(
+                observed.server(),
+                replicas == null ? observed.replicas() : Input.unknown("left out of a what-if"),
+                observed.connectionsPerThread(),
+                observed.poolsOnServer());
+        return plan(supposed, seen);
     }
 
     private Plan plan() {

@@ -17,8 +17,6 @@ import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -29,7 +27,6 @@ public final class Pools {
 
     private static final int TICK_MILLIS = 50;
     private static final int WORKERS = 4;
-    private static final Pattern HOSTS = Pattern.compile("//(?:[^/@]*@)?([^/?;]+)");
 
     private final String instance = UUID.randomUUID().toString().substring(0, 8);
     private final Map<String, PoolTuner> tuners = new ConcurrentSkipListMap<>();
@@ -46,7 +43,7 @@ public final class Pools {
         synchronized (this) {
             tuners.put(name, tuner);
             unmanaged.remove(name);
-            splitBudgets();
+            Neighbours.introduce(managed());
             if (threads != null) {
                 tuner.start();
             }
@@ -124,19 +121,5 @@ public final class Pools {
             executor.shutdownNow();
             Thread.currentThread().interrupt();
         }
-    }
-
-    private void splitBudgets() {
-        for (PoolTuner tuner : managed()) {
-            String server = server(tuner);
-            tuner.survey().sharesServerWith((int) managed().stream()
-                    .filter(other -> server(other).equals(server))
-                    .count());
-        }
-    }
-
-    private static String server(PoolTuner tuner) {
-        Matcher hosts = HOSTS.matcher(String.valueOf(tuner.pool().dataSource().getJdbcUrl()));
-        return hosts.find() ? hosts.group(1) : tuner.name();
     }
 }

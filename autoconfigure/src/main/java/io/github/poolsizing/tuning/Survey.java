@@ -1,13 +1,19 @@
 package io.github.poolsizing.tuning;
 
 import io.github.poolsizing.control.SharedClock;
+import io.github.poolsizing.database.Activity;
 import io.github.poolsizing.database.Census;
 import io.github.poolsizing.database.Probe;
+import io.github.poolsizing.database.Refusals;
 import io.github.poolsizing.hikari.GatedPool;
+import io.github.poolsizing.sizing.Declared;
 import io.github.poolsizing.sizing.Finding;
 import io.github.poolsizing.sizing.Input;
 import io.github.poolsizing.sizing.Observed;
+import io.github.poolsizing.sizing.Plan;
 import io.github.poolsizing.sizing.Server;
+import io.github.poolsizing.sizing.Sizing;
+import java.math.BigDecimal;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
@@ -26,11 +32,14 @@ final class Survey {
     private static final Duration LIMITS_EVERY = Duration.ofMinutes(5);
 
     private final GatedPool pool;
+    private final Declared declared;
     private final @Nullable Probe probe;
 
     private volatile Server server;
     private volatile Input<Integer> replicas;
     private volatile SharedClock clock = SharedClock.LOCAL;
+    private volatile @Nullable Activity activity;
+    private volatile long activityExpires;
     private volatile int poolsOnServer = 1;
     private volatile boolean answered;
     private volatile @Nullable Finding failure;
@@ -40,6 +49,7 @@ final class Survey {
 
     Survey(GatedPool pool, PoolSettings settings, String instance) {
         this.pool = pool;
+        this.declared = settings.declared();
         this.probe = settings.probe() ? new Probe(settings.service(), instance) : null;
         String why = probe == null ? "poolsizing.database.probe is false" : "the database has not been read yet";
         this.server = Server.unknown(why);
@@ -72,6 +82,27 @@ final class Survey {
         return Optional.ofNullable(failure);
     }
 
+    /** A new instance with each census. Empty where it is unknown or stale. */
+    Optional<Activity> activity() {
+        return Optional.ofNullable(activity).filter(any -> System.nanoTime() - activityExpires < 0);
+    }
+
+    /** While the server has no connection for this pool, a sentence that names the limit. */
+    Optional<String> serverFull() {
+        return Refusals.isRefusal(pool.capacity().connectFailure())
+                ? Optional.of("The server refuses new connections.")
+                : Optional.empty();
+    }
+
+    Optional<Duration> serverIdleTimeout() {
+        return Optional.ofNullable(server.idleTimeout().value());
+    }
+
+    /** Null leaves an input as it is. */
+    Plan whatIf(@Nullable Integer replicas, @Nullable BigDecimal databaseCores) {
+        return Sizing.whatIf(declared, observed(), replicas, databaseCores);
+    }
+
     void poolWasUsed() {
         used = true;
     }
@@ -96,6 +127,8 @@ final class Survey {
                 clock = clock.corrected(asked, census.clock().get().toEpochMilli(), System.currentTimeMillis());
             }
             replicas = census.replicas();
+            activityExpires = System.nanoTime() + 3 * CENSUS_EVERY.toNanos();
+            activity = census.activity();
             if (readLimits) {
                 server = read;
                 limitsDue = System.nanoTime() + LIMITS_EVERY.toNanos();

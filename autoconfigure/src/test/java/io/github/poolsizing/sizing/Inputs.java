@@ -49,7 +49,8 @@ final class Inputs {
                 probed(serverLimit),
                 probed(serverReserved),
                 probed(roleLimit),
-                probed(databaseLimit));
+                probed(databaseLimit),
+                probed(null));
         return Sizing.plan(declared, new Observed(server, probed(observedReplicas), observedNesting, pools));
     }
 
