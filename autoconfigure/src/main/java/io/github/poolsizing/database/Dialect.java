@@ -1,13 +1,15 @@
 package io.github.poolsizing.database;
 
+import io.github.poolsizing.sizing.Input;
 import io.github.poolsizing.sizing.Server;
 import java.sql.Connection;
 import java.sql.DatabaseMetaData;
 import java.sql.SQLException;
+import java.time.Instant;
 import java.util.Map;
 import java.util.Properties;
 
-/** How to ask one kind of server. Its queries only read, leave no session state and provoke no error. */
+/** How to ask one kind of server. Its queries provoke no error, and only a census may leave anything in the session. */
 interface Dialect {
 
     /** Decided without SQL, so that a server which no dialect knows is sent none. */
@@ -16,7 +18,11 @@ interface Dialect {
     /** Driver properties that mark a pool's connections; none where the URL is another driver's. */
     Map<String, String> tag(String jdbcUrl, Properties properties);
 
+    /** The server's own figures, whether or not a pooler stands before it. */
     Server server(Connection connection) throws SQLException;
 
+    /** Only after {@link #server}, and never through a pooler. */
     Census census(Connection connection) throws SQLException;
+
+    Input<Instant> clock(Connection connection) throws SQLException;
 }

@@ -1,6 +1,7 @@
 package io.github.poolsizing.database;
 
 import io.github.poolsizing.sizing.Input;
+import io.github.poolsizing.sizing.Occupancy;
 import io.github.poolsizing.sizing.Server;
 import java.math.BigDecimal;
 import java.sql.Connection;
@@ -23,7 +24,9 @@ final class PostgresDialect implements Dialect {
     private static final String NAME = "ApplicationName";
     private static final String MIN_VERSION = "assumeMinServerVersion";
     private static final int NAME_LENGTH = 63;
-    private static final String POOLER = "a pooler stands before the server";
+    private static final String UNTAGGED = "this pool's connections carry no census tag in application_name: the pool"
+            + " was running before the starter saw it, does not connect by URL, or has its name set elsewhere";
+    private static final String MICROS = "(extract(epoch FROM clock_timestamp()) * 1000000)::bigint AS micros";
 
     /** Each is null on a server that does not have it. */
     private static final List<String> RESERVES = List.of(
@@ -50,19 +53,28 @@ final class PostgresDialect implements Dialect {
 
     PostgresDialect(Tag tag) {
         this.tag = tag;
-        // Only our own role's rows count, so that no other role can shrink our pools by copying the mark.
+        // Only our own role's rows count as replicas, so that no other role can shrink our pools by copying the mark.
+        // Other roles' rows hide their backend_type, but background processes lack a database or a user.
         this.censusQuery = """
-                SELECT pg_backend_pid() AS pid, (extract(epoch FROM clock_timestamp()) * 1000000)::bigint AS micros,
+                SELECT %3$s,
+                       extract(epoch FROM pg_postmaster_start_time())::text AS started,
                        strpos(current_setting('application_name'), '%1$s') > 0 AS tagged,
-                       count(DISTINCT left(split_part(application_name, '%2$s', 2), 8)) AS replicas,
+                       count(DISTINCT left(split_part(application_name, '%2$s', 2), 8))
+                         FILTER (WHERE same_role AND same_service) AS replicas,
+                       count(*) AS on_server,
+                       count(*) FILTER (WHERE same_role) AS of_role,
+                       count(*) FILTER (WHERE datname = current_database()) AS in_database,
+                       count(*) FILTER (WHERE same_service) AS of_service,
                        count(*) FILTER (WHERE own AND state = 'active' AND NOT locked) AS running,
                        count(*) FILTER (WHERE own AND locked) AS locked,
                        count(*) FILTER (WHERE own AND state LIKE 'idle in%%') AS in_transaction
                 FROM pg_stat_activity,
-                     LATERAL (SELECT strpos(application_name, '%1$s') > 0 AND pid <> pg_backend_pid()
-                                       AND backend_type = 'client backend' AS own,
+                     LATERAL (SELECT usename = session_user AS same_role,
+                                     strpos(application_name, '%2$s') > 0 AS same_service,
+                                     strpos(application_name, '%1$s') > 0 AND pid <> pg_backend_pid() AS own,
                                      wait_event_type IS NOT DISTINCT FROM 'Lock' AS locked) AS kind
-                WHERE usename = session_user AND strpos(application_name, '%2$s') > 0""".formatted(tag.mark(), tag.servicePrefix());
+                WHERE datid IS NOT NULL AND usesysid IS NOT NULL
+                  AND coalesce(backend_type, 'client backend') = 'client backend'""".formatted(tag.mark(), tag.servicePrefix(), MICROS);
     }
 
     @Override
@@ -91,10 +103,6 @@ final class PostgresDialect implements Dialect {
         try (Statement statement = connection.createStatement();
                 ResultSet row = statement.executeQuery(LIMITS)) {
             row.next();
-            if (behindPooler(connection, row.getInt("pid"))) {
-                Input<Integer> unknown = Input.unknown(POOLER + ", whose limits are not this pool's");
-                return new Server(serverCores, unknown, unknown, unknown, unknown, Input.unknown(POOLER));
-            }
             return new Server(
                     serverCores,
                     limit(row.getInt("max_connections"), "the server's max_connections"),
@@ -104,7 +112,8 @@ final class PostgresDialect implements Dialect {
                     row.getLong("idle_millis") > 0
                             ? Input.of(
                                     Duration.ofMillis(row.getLong("idle_millis")), "the server's idle_session_timeout")
-                            : Input.unknown("idle_session_timeout is not set"));
+                            : Input.unknown("idle_session_timeout is not set"),
+                    Poolers.bySession(connection, row.getInt("pid")));
         }
     }
 
@@ -113,22 +122,33 @@ final class PostgresDialect implements Dialect {
         try (Statement statement = connection.createStatement();
                 ResultSet row = statement.executeQuery(censusQuery)) {
             row.next();
-            Instant clock = Instant.EPOCH.plus(row.getLong("micros"), ChronoUnit.MICROS);
-            Input<Integer> replicas = replicas(connection, row);
-            Activity activity = new Activity(row.getInt("running"), row.getInt("locked"), row.getInt("in_transaction"));
+            boolean tagged = row.getBoolean("tagged") && row.getInt("replicas") > 0;
             return new Census(
-                    replicas, Input.of(clock, "the server's clock_timestamp()"), replicas.known() ? activity : null);
+                    tagged ? Input.of(row.getInt("replicas"), "counted in pg_stat_activity") : Input.unknown(UNTAGGED),
+                    clock(row),
+                    tagged
+                            ? new Activity(row.getInt("running"), row.getInt("locked"), row.getInt("in_transaction"))
+                            : null,
+                    new Occupancy(
+                            row.getInt("on_server"),
+                            row.getInt("of_role"),
+                            row.getInt("in_database"),
+                            row.getInt("of_service")),
+                    row.getString("started"));
         }
     }
 
-    private static Input<Integer> replicas(Connection connection, ResultSet row) throws SQLException {
-        if (behindPooler(connection, row.getInt("pid"))) {
-            return Input.unknown(POOLER + " and hides its clients");
+    @Override
+    public Input<Instant> clock(Connection connection) throws SQLException {
+        try (Statement statement = connection.createStatement();
+                ResultSet row = statement.executeQuery("SELECT " + MICROS)) {
+            row.next();
+            return clock(row);
         }
-        if (!row.getBoolean("tagged") || row.getInt("replicas") == 0) {
-            return Input.unknown("this pool's connections carry no census tag in application_name");
-        }
-        return Input.of(row.getInt("replicas"), "counted in pg_stat_activity");
+    }
+
+    private static Input<Instant> clock(ResultSet row) throws SQLException {
+        return Input.of(Instant.EPOCH.plus(row.getLong("micros"), ChronoUnit.MICROS), "the server's clock_timestamp()");
     }
 
     /** A superuser could take these slots, but they are how an administrator gets into a full server. */
@@ -154,18 +174,6 @@ final class PostgresDialect implements Dialect {
 
     private static Input<Integer> limit(int value, String source) {
         return value < 0 ? Input.unknown(source + " is not set") : Input.of(value, source);
-    }
-
-    /** A pooler answers the login itself, and so gives the driver a process id of its own making. */
-    private static boolean behindPooler(Connection connection, int serverPid) throws SQLException {
-        try {
-            ClassLoader loader = connection.unwrap(Connection.class).getClass().getClassLoader();
-            Class<?> driver = Class.forName("org.postgresql.PGConnection", false, loader);
-            return connection.isWrapperFor(driver)
-                    && (int) driver.getMethod("getBackendPID").invoke(connection.unwrap(driver)) != serverPid;
-        } catch (ReflectiveOperationException otherDriver) {
-            return false;
-        }
     }
 
     private static boolean hasParameter(String jdbcUrl, String name) {

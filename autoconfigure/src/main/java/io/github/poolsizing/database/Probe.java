@@ -1,5 +1,6 @@
 package io.github.poolsizing.database;
 
+import io.github.poolsizing.sizing.Input;
 import io.github.poolsizing.sizing.Server;
 import java.sql.Connection;
 import java.sql.DatabaseMetaData;
@@ -24,9 +25,20 @@ public final class Probe {
 
     private final List<Dialect> dialects;
 
+    /** What is known without asking, which no answer overrides. */
+    private final Input<Boolean> pooler;
+
+    /** As of the last reading of the server. */
+    private volatile @Nullable Boolean pooled;
+
     /** A probe that counts as a replica of its own. */
     public Probe(String service) {
         this(service, UUID.randomUUID().toString());
+    }
+
+    /** A probe that finds out by itself whether there is a pooler. */
+    public Probe(String service, String instance) {
+        this(service, instance, Input.unknown("not set"), null);
     }
 
     /**
@@ -34,9 +46,17 @@ public final class Probe {
      *
      * @param service the name that all replicas share
      * @param instance random, and the same for all pools of this replica
+     * @param declaredPooler known where the user said whether there is one
      */
-    public Probe(String service, String instance) {
-        this.dialects = List.of(new PostgresDialect(new Tag(service, instance)));
+    public Probe(String service, String instance, Input<Boolean> declaredPooler, @Nullable String jdbcUrl) {
+        Tag tag = new Tag(service, instance);
+        this.dialects = List.of(new PostgresDialect(tag), new MySqlDialect(tag));
+        this.pooler = declaredPooler.known() ? declaredPooler : Poolers.byUrl(jdbcUrl);
+    }
+
+    /** Whether there is a pooler, as far as that is known without SQL. */
+    public Input<Boolean> pooler() {
+        return pooler;
     }
 
     /**
@@ -47,7 +67,8 @@ public final class Probe {
      */
     public Map<String, String> tag(@Nullable String jdbcUrl, Properties dataSourceProperties) {
         Map<String, String> added = new HashMap<>();
-        if (jdbcUrl != null) {
+        // A pooler would have to rename a server connection each time that it passes to another replica.
+        if (jdbcUrl != null && !pooler.orElse(false)) {
             dialects.forEach(dialect -> added.putAll(dialect.tag(jdbcUrl, dataSourceProperties)));
         }
         return Map.copyOf(added);
@@ -55,12 +76,28 @@ public final class Probe {
 
     /** The server's limits, reserves and cores. */
     public Server server(Connection connection) throws SQLException {
-        return ask(connection, Dialect::server, Server::unknown);
+        return ask(connection, this::readServer, Server::unknown);
     }
 
-    /** Counts the replicas, in one small query. */
+    /** Counts the replicas, in one small query. Behind a pooler it reads only the clock. */
     public Census census(Connection connection) throws SQLException {
-        return ask(connection, Dialect::census, Census::unknown);
+        return ask(connection, this::takeCensus, Census::unknown);
+    }
+
+    private Server readServer(Dialect dialect, Connection connection) throws SQLException {
+        Server server = dialect.server(connection);
+        server = server.reachedThrough(pooler.known() ? pooler : server.pooler());
+        pooled = server.pooler().orElse(false);
+        return server;
+    }
+
+    private Census takeCensus(Dialect dialect, Connection connection) throws SQLException {
+        if (pooled == null) {
+            readServer(dialect, connection);
+        }
+        return Boolean.TRUE.equals(pooled)
+                ? Census.behindPooler(dialect.clock(connection))
+                : dialect.census(connection);
     }
 
     private <T> T ask(Connection connection, Question<T> question, Function<String, T> unknown) throws SQLException {

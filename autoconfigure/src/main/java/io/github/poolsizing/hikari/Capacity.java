@@ -113,12 +113,25 @@ public final class Capacity {
         }
     }
 
+    /** A connection above the size does not outstay a ceiling that fell. */
+    void keepWithin(int ceiling) {
+        lock.lock();
+        try {
+            extra = Math.min(extra, ceiling);
+        } finally {
+            lock.unlock();
+        }
+    }
+
     /** For a borrower that the gate admitted above its size. */
     void makeRoom(int connections) {
         lock.lock();
         try {
-            extra = Math.max(extra, connections);
-            extraSince = System.nanoTime();
+            // A smaller need must not renew a larger one, or each census would keep open what a newcomer is owed.
+            if (connections >= extra) {
+                extra = connections;
+                extraSince = System.nanoTime();
+            }
             write(Math.max(written, extra));
         } finally {
             lock.unlock();

@@ -62,6 +62,7 @@ public final class GatedPool {
     /** With {@link Limits#NONE} callers go straight to HikariCP, and the gate only counts them. */
     public void limit(Limits limits) {
         gate.limit(limits);
+        capacity.keepWithin(limits.ceiling());
         limiting = !limits.equals(Limits.NONE);
     }
 

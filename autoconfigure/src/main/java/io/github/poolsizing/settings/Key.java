@@ -29,6 +29,7 @@ record Key<T>(String name, Format<T> format, @Nullable String fallback) {
     static final Key<Amount> SHARE = add("database.share", Format.share(), "100%");
     static final Key<Amount> RESERVE = add("database.reserve", Format.percentageOrCount(99), null);
     static final Key<Boolean> PROBE = add("database.probe", Format.flag(), "true");
+    static final Key<Boolean> POOLER = add("database.pooler", Format.flag(), null);
     static final Key<BigDecimal> HOST_CORES = add("host.cores", Format.cores(), null);
     static final Key<Integer> REPLICAS = add("replicas.count", Format.count(1, 100_000), null);
     static final Key<Integer> MAX_REPLICAS = add("replicas.max", Format.count(1, 100_000), null);

@@ -46,6 +46,8 @@ record PoolSizingProperties(
      * @param reserve Connections left for administrators, migrations and newcomers, as a percentage or a number. Where
      *     it is not set, 10% of the usable ones, rounded up, and at least 2.
      * @param probe Whether to query the database for its limits and cores. False sends no SQL at all.
+     * @param pooler Whether a pooler such as PgBouncer or RDS Proxy stands before the server. Detected where it is not
+     *     set.
      */
     record Database(
             String cores,
@@ -53,7 +55,8 @@ record PoolSizingProperties(
             Integer maxConnections,
             @DefaultValue("100%") String share,
             String reserve,
-            @DefaultValue("true") boolean probe) {}
+            @DefaultValue("true") boolean probe,
+            Boolean pooler) {}
 
     /**
      * The machine that runs the application.

@@ -90,7 +90,9 @@ public final class Settings {
                 maxSize,
                 input(name, Key.MAX_THREADS),
                 input(name, Key.CONNECTIONS_PER_THREAD),
-                input(name, Key.WORKLOAD));
+                input(name, Key.WORKLOAD),
+                input(name, Key.POOLER),
+                serverless());
         return new PoolSettings(
                 input(name, Key.ENABLED).get(),
                 mode,
@@ -115,6 +117,16 @@ public final class Settings {
                                 : "Remove it, or name one of the pools: " + String.join(", ", known) + ".");
             }
         }
+    }
+
+    private Input<String> serverless() {
+        return platform("aws.lambda.function.name", "AWS Lambda")
+                .or(() -> platform("k.service", "Cloud Run or Knative"))
+                .orElseGet(() -> Input.unknown("no serverless platform is recognised"));
+    }
+
+    private Optional<Input<String>> platform(String marker, String name) {
+        return reader.get(marker).map(property -> Input.of(name, property.source()));
     }
 
     private void check() {

@@ -2,9 +2,9 @@ package io.github.poolsizing.sizing;
 
 import java.math.BigDecimal;
 import java.math.RoundingMode;
-import java.util.LinkedHashMap;
-import java.util.Map;
+import java.util.List;
 import java.util.OptionalInt;
+import java.util.stream.Collectors;
 
 /**
  * The most that one pool may open, so that the whole fleet stays under the database's limit during a rollout.
@@ -15,6 +15,8 @@ import java.util.OptionalInt;
  * peak    = replicas + ceil(replicas * surge)
  * ceiling = min(floor(budget / peak / pools), max-size), at least 1
  * </pre>
+ *
+ * <p>While the server is short of free slots, the {@link Room} cuts it further.
  */
 final class Ceiling {
 
@@ -26,10 +28,12 @@ final class Ceiling {
     private final Declared declared;
     private final Observed observed;
     private final Input<Integer> replicas;
+    private final int floor;
     private final Worksheet sheet;
 
     /** Takes as {@code replicas} the most that are declared or seen. */
-    Ceiling(Declared declared, Observed observed, Input<Integer> replicas, Worksheet sheet) {
+    Ceiling(Declared declared, Observed observed, Input<Integer> replicas, int floor, Worksheet sheet) {
+        this.floor = floor;
         this.declared = declared;
         this.observed = observed;
         this.replicas = replicas;
@@ -37,8 +41,32 @@ final class Ceiling {
     }
 
     int compute() {
+        boolean uncounted = declared.serverless().known()
+                && !declared.maxReplicas().known()
+                && !declared.maxSize().known()
+                && !observed.replicas().known();
+        int share = uncounted ? floorOnly() : share();
+        return observed.room().known()
+                ? cut(share, observed.room().get(), observed.room().source())
+                : share;
+    }
+
+    /** A serverless platform may run thousands of instances, and a declared count says nothing of how many. */
+    private int floorOnly() {
+        String platform = declared.serverless().get();
+        sheet.explain("ceiling: the floor of %s, as nothing bounds the instances on %s", floor, platform);
+        sheet.find(
+                "REPLICAS_UNKNOWN",
+                "The number of instances on " + platform + " is unknown ("
+                        + observed.replicas().source() + "), so the pool stays at its floor.",
+                "Set poolsizing.replicas.max to the platform's limit on instances.");
         OptionalInt usable = usable();
-        int ceiling = usable.isPresent() ? split(budget(usable.getAsInt()), peak()) : Integer.MAX_VALUE;
+        return usable.isEmpty() ? floor : cut(floor, (int) Math.max(1, explainBudget(usable.getAsInt())), "the budget");
+    }
+
+    private int share() {
+        OptionalInt usable = usable();
+        int ceiling = usable.isPresent() ? split(explainBudget(usable.getAsInt()), peak()) : Integer.MAX_VALUE;
         if (usable.isEmpty()) {
             reportUnknown(
                     "LIMIT_UNKNOWN",
@@ -65,45 +93,71 @@ final class Ceiling {
         return ceiling;
     }
 
-    private OptionalInt usable() {
-        Server server = observed.server();
-        Map<String, Integer> limits = new LinkedHashMap<>();
-        if (server.limit().known()) {
-            int limit = server.limit().get();
-            int reserved = server.reserved().orElse(0);
-            limits.put("server limit " + limit + " - " + reserved + " that it reserves", Math.max(0, limit - reserved));
+    /** How to fit every pool's floor, to follow "or". */
+    String poolerAdvice() {
+        long clients = peakReplicas() * Math.max(1, observed.poolsOnServer()) * floor;
+        if (observed.server().pooler().orElse(false)) {
+            return "let the pooler accept more than " + clients + " clients and declare that limit";
         }
-        addLimit(limits, "role limit", server.roleLimit());
-        addLimit(limits, "database limit", server.databaseLimit());
-        addLimit(limits, "declared limit", declared.maxConnections());
-        OptionalInt usable =
-                limits.values().stream().mapToInt(Integer::intValue).min();
+        OptionalInt usable = lowest(Limit.of(observed.server(), declared));
+        if (usable.isEmpty()) {
+            return "use a pooler such as PgBouncer";
+        }
+        long size = budget(usable.getAsInt());
+        Input<BigDecimal> cores = declared.databaseCores().known()
+                ? declared.databaseCores()
+                : observed.server().cores();
+        if (cores.known()) {
+            // A pooler lends a connection only for a transaction, so the formula for a single replica applies.
+            size = Math.min(size, Sizing.formula(cores.get(), declared, 1));
+        }
+        return "use a pooler such as PgBouncer in transaction mode, with a pool size of " + Math.max(1, size)
+                + " and room for more than " + clients + " clients";
+    }
+
+    static int reserve(Declared declared, int usable) {
+        return (int)
+                (declared.reserve().known()
+                        ? part(declared.reserve().get(), usable, RoundingMode.CEILING)
+                        : Math.max(LEAST_RESERVE, part(RESERVE, usable, RoundingMode.CEILING)));
+    }
+
+    private OptionalInt usable() {
+        List<Limit> limits = Limit.of(observed.server(), declared);
+        OptionalInt usable = lowest(limits);
         usable.ifPresent(slots -> sheet.explain(
                 "usable: %s%s = %s",
-                limits.size() > 1 ? "the lowest of " : "", String.join(", ", limits.keySet()), slots));
+                limits.size() > 1 ? "the lowest of " : "",
+                limits.stream().map(Limit::name).collect(Collectors.joining(", ")),
+                slots));
         return usable;
     }
 
-    private static void addLimit(Map<String, Integer> limits, String name, Input<Integer> limit) {
-        if (limit.known()) {
-            limits.put(name + " " + limit.get(), limit.get());
-        }
+    private static OptionalInt lowest(List<Limit> limits) {
+        return limits.stream().mapToInt(Limit::slots).min();
     }
 
     private long budget(int usable) {
-        Amount share = declared.share().get();
-        long reserve = declared.reserve().known()
-                ? part(declared.reserve().get(), usable, RoundingMode.CEILING)
-                : Math.max(LEAST_RESERVE, part(RESERVE, usable, RoundingMode.CEILING));
-        long budget = part(share, usable, RoundingMode.FLOOR) - reserve;
-        sheet.explain("budget: %s usable%s - %s in reserve = %s", usable, Worksheet.times(share), reserve, budget);
+        return part(declared.share().get(), usable, RoundingMode.FLOOR) - reserve(declared, usable);
+    }
+
+    private long explainBudget(int usable) {
+        long budget = budget(usable);
+        sheet.explain(
+                "budget: %s usable%s - %s in reserve = %s",
+                usable, Worksheet.times(declared.share().get()), reserve(declared, usable), budget);
         return budget;
+    }
+
+    private long peakReplicas() {
+        int steady = Math.max(1, replicas.orElse(1));
+        return steady + part(declared.surge().get(), steady, RoundingMode.CEILING);
     }
 
     private long peak() {
         int steady = Math.max(1, replicas.orElse(1));
         Amount surge = declared.surge().get();
-        long extra = part(surge, steady, RoundingMode.CEILING);
+        long extra = peakReplicas() - steady;
         sheet.explain(
                 "peak: %s%s + %s during a rollout (surge %s) = %s",
                 Worksheet.count(steady, "replica"), replicas.known() ? "" : " (assumed)", extra, surge, steady + extra);
@@ -126,7 +180,7 @@ final class Ceiling {
                             + peak * pools + ", and the budget is " + Math.max(0, budget)
                             + ". The server may refuse some.",
                     "Raise the connection limit or poolsizing.database.share, lower the replicas, the surge or"
-                            + " poolsizing.database.reserve, or use a pooler such as PgBouncer.");
+                            + " poolsizing.database.reserve, or " + poolerAdvice() + ".");
         }
         return (int) Math.max(1, each);
     }

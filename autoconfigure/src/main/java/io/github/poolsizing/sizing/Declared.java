@@ -5,6 +5,8 @@ import java.math.BigDecimal;
 /**
  * What the settings and the host say about one pool. {@code spindles}, {@code share}, {@code hostCores}, {@code surge}
  * and {@code minSize} are always known, if only by default; the others are unknown unless the user set them.
+ *
+ * @param serverless the platform, where it is one that starts instances on demand
  */
 public record Declared(
         Input<BigDecimal> databaseCores,
@@ -20,4 +22,6 @@ public record Declared(
         Input<Integer> maxSize,
         Input<Integer> maxThreads,
         Input<Integer> connectionsPerThread,
-        Input<Workload> workload) {}
+        Input<Workload> workload,
+        Input<Boolean> pooler,
+        Input<String> serverless) {}

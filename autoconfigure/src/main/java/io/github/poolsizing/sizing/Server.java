@@ -12,6 +12,7 @@ import java.time.Duration;
  * @param roleLimit the limit of the role that the pool logs in as; unknown where there is none
  * @param databaseLimit the limit of the pool's database; unknown where there is none
  * @param idleTimeout after how long it closes an idle connection; unknown where it never does
+ * @param pooler whether a pooler stands between it and the pool
  */
 public record Server(
         Input<BigDecimal> cores,
@@ -19,15 +20,21 @@ public record Server(
         Input<Integer> reserved,
         Input<Integer> roleLimit,
         Input<Integer> databaseLimit,
-        Input<Duration> idleTimeout) {
+        Input<Duration> idleTimeout,
+        Input<Boolean> pooler) {
 
     public static Server unknown(String why) {
+        Input<Integer> unknown = Input.unknown(why);
         return new Server(
-                Input.unknown(why),
-                Input.unknown(why),
-                Input.unknown(why),
-                Input.unknown(why),
-                Input.unknown(why),
-                Input.unknown(why));
+                Input.unknown(why), unknown, unknown, unknown, unknown, Input.unknown(why), Input.unknown(why));
+    }
+
+    /** Behind a pooler only the cores still count. */
+    public Server reachedThrough(Input<Boolean> pooled) {
+        Server seen = pooled.orElse(false)
+                ? unknown("a pooler stands before the server, whose limits are not this pool's")
+                : this;
+        return new Server(
+                cores, seen.limit, seen.reserved, seen.roleLimit, seen.databaseLimit, seen.idleTimeout, pooled);
     }
 }

@@ -61,7 +61,9 @@ public final class Sizing {
                 declared.maxSize(),
                 declared.maxThreads(),
                 declared.connectionsPerThread(),
-                declared.workload());
+                declared.workload(),
+                declared.pooler(),
+                declared.serverless());
         Observed seen = new Observed(
                 observed.server(),
                 replicas == null ? observed.replicas() : Input.unknown("left out of a what-if"),
@@ -71,11 +73,19 @@ public final class Sizing {
     }
 
     private Plan plan() {
-        int formula = formula();
-        int wanted = withinWorkload(formula);
+        int formula = declared.serverless().known() ? 0 : formula();
+        int wanted = declared.serverless().known() ? 0 : withinWorkload(formula);
         int floor = floor();
-        int ceiling = new Ceiling(declared, observed, larger(declared.maxReplicas(), replicas), sheet).compute();
-        int size = size(wanted, floor, ceiling);
+        if (declared.serverless().known()) {
+            sheet.explain(
+                    "formula: instances come and go on %s, so each starts at the floor",
+                    declared.serverless().get());
+            formula = floor;
+            wanted = floor;
+        }
+        Ceiling bound = new Ceiling(declared, observed, larger(declared.maxReplicas(), replicas), floor, sheet);
+        int ceiling = bound.compute();
+        int size = size(wanted, floor, ceiling, bound.poolerAdvice());
         return new Plan(
                 formula, floor, ceiling, size, connectionsPerThread.get(), inputs(), sheet.lines(), sheet.findings());
     }
@@ -89,7 +99,7 @@ public final class Sizing {
         BigDecimal cores = databaseCores.get();
         int spindles = declared.spindles().get();
         Amount share = declared.share().get();
-        int formula = divideUp(share.of(cores.add(cores).add(BigDecimal.valueOf(spindles))), running);
+        int formula = formula(cores, declared, running);
         sheet.explain(
                 "formula: (%s x 2 + %s)%s / %s = %s",
                 Worksheet.count(cores, "core"),
@@ -98,6 +108,12 @@ public final class Sizing {
                 divisor,
                 formula);
         return formula;
+    }
+
+    static int formula(BigDecimal cores, Declared declared, int replicas) {
+        BigDecimal working =
+                cores.add(cores).add(BigDecimal.valueOf(declared.spindles().get()));
+        return divideUp(declared.share().get().of(working), replicas);
     }
 
     private int formulaFromHost(int running, String divisor) {
@@ -148,7 +164,7 @@ public final class Sizing {
         return floor;
     }
 
-    private int size(int wanted, int floor, int ceiling) {
+    private int size(int wanted, int floor, int ceiling, String poolerAdvice) {
         int raised = Math.max(wanted, floor);
         int size = Math.min(raised, ceiling);
         String steps = (raised > wanted ? ", raised to the floor" : "") + (size < raised ? ", cut to the ceiling" : "");
@@ -162,7 +178,7 @@ public final class Sizing {
                     "FLOOR_ABOVE_CEILING",
                     "The floor of " + floor + " is above the ceiling of " + ceiling + ", and the ceiling wins.",
                     "Lower the floor: " + waysToLowerFloor(ceiling) + ". Or raise the ceiling: "
-                            + waysToRaiseCeiling(ceiling) + ".");
+                            + waysToRaiseCeiling(ceiling, poolerAdvice) + ".");
         }
         return size;
     }
@@ -176,12 +192,15 @@ public final class Sizing {
                 + (declared.minSize().get() > ceiling ? ", and lower poolsizing.min-size" : "");
     }
 
-    private String waysToRaiseCeiling(int ceiling) {
+    private String waysToRaiseCeiling(int ceiling, String poolerAdvice) {
+        if (observed.room().orElse(0) == ceiling) {
+            return "have other clients of the server close connections, or raise its limit";
+        }
         if (declared.maxSize().orElse(0) == ceiling) {
             return "allow a larger maximum (" + declared.maxSize().source() + ")";
         }
         return "declare what other findings call unknown, raise the connection limit or poolsizing.database.share,"
-                + " run fewer replicas, or use a pooler such as PgBouncer";
+                + " run fewer replicas, or " + poolerAdvice;
     }
 
     private Map<String, Input<?>> inputs() {
@@ -206,6 +225,9 @@ public final class Sizing {
                         declared.reserve(),
                         Input.of(Ceiling.RESERVE, "default, and at least " + Ceiling.LEAST_RESERVE)));
         inputs.put("poolsOnServer", Input.of(observed.poolsOnServer(), "the pools of this application"));
+        inputs.put("room", observed.room());
+        inputs.put("pooler", server.pooler());
+        inputs.put("serverless", declared.serverless());
         inputs.put("minSize", declared.minSize());
         inputs.put("maxSize", declared.maxSize());
         inputs.put("maxThreads", declared.maxThreads());
@@ -223,6 +245,9 @@ public final class Sizing {
         if (value instanceof BigDecimal number) {
             // Through text, since 10 without its trailing zeros would print as 1E+1.
             return new BigDecimal(number.stripTrailingZeros().toPlainString());
+        }
+        if (value instanceof Boolean flag) {
+            return flag.toString();
         }
         return value instanceof Workload workload ? name(workload) : value;
     }

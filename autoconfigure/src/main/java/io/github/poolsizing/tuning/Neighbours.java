@@ -1,28 +1,47 @@
 package io.github.poolsizing.tuning;
 
 import java.util.Collection;
+import java.util.List;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /** Finds the pools of one application that share a server, and so split its budget. */
 final class Neighbours {
 
     private static final Pattern HOSTS = Pattern.compile("//(?:[^/@]*@)?([^/?;]+)");
 
-    private Neighbours() {}
+    /**
+     * Where a pool connects to.
+     *
+     * @param hosts as in its URL
+     * @param identity as the server gave it
+     */
+    record Place(@Nullable String hosts, @Nullable String identity) {
 
-    /** Call whenever a pool is added. */
-    static void introduce(Collection<PoolTuner> tuners) {
-        for (PoolTuner tuner : tuners) {
-            String server = server(tuner);
-            tuner.survey().sharesServerWith((int) tuners.stream()
-                    .filter(other -> server(other).equals(server))
-                    .count());
+        static Place of(@Nullable String jdbcUrl, @Nullable String identity) {
+            Matcher hosts = HOSTS.matcher(String.valueOf(jdbcUrl));
+            return new Place(hosts.find() ? hosts.group(1) : null, identity);
+        }
+
+        boolean sameServerAs(Place other) {
+            boolean sameHosts = hosts != null && hosts.equals(other.hosts);
+            if (identity == null || other.identity == null) {
+                return sameHosts;
+            }
+            // One host with two identities has restarted since one pool asked. A list of hosts may lead to two servers.
+            return identity.equals(other.identity) || (hosts != null && sameHosts && !hosts.contains(","));
         }
     }
 
-    private static String server(PoolTuner tuner) {
-        Matcher hosts = HOSTS.matcher(String.valueOf(tuner.pool().dataSource().getJdbcUrl()));
-        return hosts.find() ? hosts.group(1) : tuner.name();
+    private Neighbours() {}
+
+    /** Call whenever a pool is added or removed. */
+    static void introduce(Collection<PoolTuner> tuners) {
+        List<Survey> all = tuners.stream().map(PoolTuner::survey).toList();
+        for (Survey survey : all) {
+            survey.livesBeside(
+                    all.stream().filter(other -> !other.equals(survey)).toList());
+        }
     }
 }

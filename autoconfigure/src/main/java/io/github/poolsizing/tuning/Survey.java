@@ -4,20 +4,20 @@ import io.github.poolsizing.control.SharedClock;
 import io.github.poolsizing.database.Activity;
 import io.github.poolsizing.database.Census;
 import io.github.poolsizing.database.Probe;
-import io.github.poolsizing.database.Refusals;
 import io.github.poolsizing.hikari.GatedPool;
-import io.github.poolsizing.sizing.Declared;
 import io.github.poolsizing.sizing.Finding;
-import io.github.poolsizing.sizing.Input;
 import io.github.poolsizing.sizing.Observed;
 import io.github.poolsizing.sizing.Plan;
 import io.github.poolsizing.sizing.Server;
 import io.github.poolsizing.sizing.Sizing;
+import io.github.poolsizing.tuning.Neighbours.Place;
 import java.math.BigDecimal;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
+import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.ThreadLocalRandom;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
@@ -28,44 +28,54 @@ final class Survey {
     private static final Log LOG = LogFactory.getLog(Survey.class);
 
     private static final Duration BORROW_TIMEOUT = Duration.ofSeconds(1);
-    private static final Duration CENSUS_EVERY = Duration.ofSeconds(2);
     private static final Duration LIMITS_EVERY = Duration.ofMinutes(5);
 
     private final GatedPool pool;
-    private final Declared declared;
-    private final @Nullable Probe probe;
+    private final PoolSettings settings;
+    private final Probe probe;
+    private final Vacancy vacancy;
 
     private volatile Server server;
-    private volatile Input<Integer> replicas;
+    private volatile Headcount headcount;
+    private volatile Place place;
+    private volatile List<Survey> neighbours = List.of();
     private volatile SharedClock clock = SharedClock.LOCAL;
     private volatile @Nullable Activity activity;
     private volatile long activityExpires;
-    private volatile int poolsOnServer = 1;
     private volatile boolean answered;
     private volatile @Nullable Finding failure;
     private volatile boolean used = true;
     private volatile long censusDue = System.nanoTime();
-    private long limitsDue = System.nanoTime();
+    private volatile long limitsDue = System.nanoTime();
 
     Survey(GatedPool pool, PoolSettings settings, String instance) {
+        String url = pool.dataSource().getJdbcUrl();
+        String why = settings.probe() ? "the database has not been read yet" : "poolsizing.database.probe is false";
         this.pool = pool;
-        this.declared = settings.declared();
-        this.probe = settings.probe() ? new Probe(settings.service(), instance) : null;
-        String why = probe == null ? "poolsizing.database.probe is false" : "the database has not been read yet";
-        this.server = Server.unknown(why);
-        this.replicas = Input.unknown(why);
-        this.answered = probe == null;
-        if (probe != null) {
+        this.settings = settings;
+        this.probe = new Probe(settings.service(), instance, settings.declared().pooler(), url);
+        this.vacancy = new Vacancy(settings.declared());
+        this.server = Server.unknown(why).reachedThrough(probe.pooler());
+        this.headcount = Headcount.unknown(why);
+        this.place = Place.of(url, null);
+        this.answered = !settings.probe();
+        if (settings.probe()) {
             pool.addDriverProperties(probe::tag);
         }
     }
 
+    /** Also notices failures to connect, so call it on every tick. */
     Observed observed() {
-        return new Observed(server, replicas, pool.gate().nesting(), poolsOnServer);
+        long now = System.nanoTime();
+        if (vacancy.watch(
+                pool.capacity().connectFailure(), server, pool.capacity().open(), now)) {
+            limitsDue = now; // a limit may have been lowered, or the next connection may be to another server
+        }
+        return vacancy.applyTo(observed(server, headcount));
     }
 
-    void sharesServerWith(int pools) {
-        poolsOnServer = pools;
+    void livesBeside(List<Survey> others) {
+        neighbours = others;
     }
 
     /** The database's clock where it is known, since that is the one clock that replicas share. */
@@ -89,9 +99,7 @@ final class Survey {
 
     /** While the server has no connection for this pool, a sentence that names the limit. */
     Optional<String> serverFull() {
-        return Refusals.isRefusal(pool.capacity().connectFailure())
-                ? Optional.of("The server refuses new connections.")
-                : Optional.empty();
+        return vacancy.full(server, pool.waiting() > 0);
     }
 
     Optional<Duration> serverIdleTimeout() {
@@ -100,56 +108,87 @@ final class Survey {
 
     /** Null leaves an input as it is. */
     Plan whatIf(@Nullable Integer replicas, @Nullable BigDecimal databaseCores) {
-        return Sizing.whatIf(declared, observed(), replicas, databaseCores);
+        return Sizing.whatIf(settings.declared(), observed(server, headcount), replicas, databaseCores);
     }
 
     void poolWasUsed() {
         used = true;
     }
 
-    /** A pool without traffic is left alone, so that its idle connections can time out. */
+    /** An idle pool must still notice newcomers, unless it is meant to drain, which a query would prevent. */
     boolean due() {
-        return probe != null && used && pool.started() && System.nanoTime() - censusDue >= 0;
+        boolean watchful =
+                settings.minimumIdle().orElse(1) > 0 && headcount.latest().known();
+        return settings.probe() && (used || watchful) && pool.started() && System.nanoTime() - censusDue >= 0;
     }
 
     /** For one thread at a time. */
     void run() throws InterruptedException {
-        if (probe == null) {
-            return;
-        }
         used = false;
+        boolean countable = true;
         try (Connection connection = pool.borrowOwn(BORROW_TIMEOUT)) {
-            boolean readLimits = System.nanoTime() - limitsDue >= 0;
-            Server read = readLimits ? probe.server(connection) : server;
-            long asked = System.currentTimeMillis();
-            Census census = probe.census(connection);
-            if (census.clock().known()) {
-                clock = clock.corrected(asked, census.clock().get().toEpochMilli(), System.currentTimeMillis());
-            }
-            replicas = census.replicas();
-            activityExpires = System.nanoTime() + 3 * CENSUS_EVERY.toNanos();
-            activity = census.activity();
-            if (readLimits) {
-                server = read;
-                limitsDue = System.nanoTime() + LIMITS_EVERY.toNanos();
-            }
+            countable = read(connection);
             failure = null;
         } catch (SQLException | RuntimeException e) {
-            LOG.debug("Could not read the database", e);
+            LOG.debug("Could not read the database: " + kind(e));
             limitsDue = System.nanoTime(); // the next answer may come from another server
             used = !answered || used;
-            // The driver's message can quote SQL or a URL, so only the kind of failure is shown.
-            String state =
-                    e instanceof SQLException sql && sql.getSQLState() != null ? ", SQLSTATE " + sql.getSQLState() : "";
             failure = new Finding(
                     "PROBE_FAILED",
-                    "The database could not be read (" + e.getClass().getSimpleName() + state
+                    "The database could not be read (" + kind(e)
                             + "). The size rests on what was declared or read earlier.",
                     "It is tried again while the pool is in use. If this stays, declare poolsizing.database.cores and"
                             + " poolsizing.database.max-connections.");
         } finally {
             answered = true;
-            censusDue = System.nanoTime() + CENSUS_EVERY.toNanos();
+            censusDue = System.nanoTime() + (countable ? pause() : LIMITS_EVERY).toNanos();
         }
+    }
+
+    /** Says whether the server's connections can be counted. */
+    private boolean read(Connection connection) throws SQLException {
+        boolean limitsRead = System.nanoTime() - limitsDue >= 0;
+        Server limits = limitsRead ? readLimits(connection) : server;
+        int open = pool.capacity().open();
+        long asked = System.currentTimeMillis();
+        Census census = probe.census(connection);
+        if (census.clock().known()) {
+            clock = clock.corrected(asked, census.clock().get().toEpochMilli(), System.currentTimeMillis());
+        }
+        open = Math.min(open, pool.capacity().open());
+        if (!limitsRead && census.identity() != null && !census.identity().equals(place.identity())) {
+            limits = readLimits(connection);
+        }
+        Headcount counted = headcount.next(census.replicas());
+        place = Place.of(pool.dataSource().getJdbcUrl(), census.identity());
+        // In this order, so that no tick sees a share without the free slots that restrain it.
+        vacancy.counted(census.occupancy(), open, observed(limits, counted));
+        headcount = counted;
+        server = limits;
+        activityExpires = System.nanoTime() + 3 * pause().toNanos();
+        activity = census.activity();
+        return census.occupancy() != null;
+    }
+
+    private Server readLimits(Connection connection) throws SQLException {
+        limitsDue = System.nanoTime() + LIMITS_EVERY.toNanos();
+        return probe.server(connection);
+    }
+
+    private Observed observed(Server limits, Headcount counted) {
+        long others = neighbours.stream()
+                .filter(other -> !other.pool.closed() && place.sameServerAs(other.place))
+                .count();
+        return new Observed(limits, counted.replicas(), pool.gate().nesting(), 1 + (int) others);
+    }
+
+    private Duration pause() {
+        return CensusSchedule.pause(headcount.replicas().orElse(1), ThreadLocalRandom.current());
+    }
+
+    /** The driver's message can quote SQL or a URL, so only the kind of failure is shown. */
+    private static String kind(Exception e) {
+        return e.getClass().getSimpleName()
+                + (e instanceof SQLException sql && sql.getSQLState() != null ? ", SQLSTATE " + sql.getSQLState() : "");
     }
 }

@@ -40,7 +40,9 @@ class SettingsTest {
                 notSet(),
                 notSet(),
                 notSet(),
-                notSet());
+                notSet(),
+                notSet(),
+                Input.unknown("no serverless platform is recognised"));
 
         assertThat(new Sources().pool())
                 .isEqualTo(new PoolSettings(
@@ -76,6 +78,7 @@ class SettingsTest {
                   peak: {window: 90s, headroom: 10%}
                   pools.dataSource.enabled: false
                 spring.application.name: orders
+                poolsizing.database.pooler: true
                 """).pool();
 
         Declared declared = new Declared(
@@ -92,7 +95,9 @@ class SettingsTest {
                 inYaml(30, "max-size", 13),
                 inYaml(8, "max-threads", 14),
                 inYaml(2, "connections-per-thread", 15),
-                inYaml(Workload.WEB_API, "workload", 16));
+                inYaml(Workload.WEB_API, "workload", 16),
+                inYaml(true, "database.pooler", 20),
+                Input.unknown("no serverless platform is recognised"));
         assertThat(pool)
                 .isEqualTo(new PoolSettings(
                         false,

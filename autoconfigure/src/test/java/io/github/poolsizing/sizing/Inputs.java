@@ -28,8 +28,15 @@ final class Inputs {
     Integer databaseLimit;
     int pools = 1;
 
+    Boolean pooler;
+    String serverless;
+
     Plan plan() {
-        Declared declared = new Declared(
+        return Sizing.plan(declared(), observed());
+    }
+
+    Declared declared() {
+        return new Declared(
                 declared(decimal(databaseCores)),
                 declared(spindles),
                 declared(maxConnections),
@@ -43,15 +50,22 @@ final class Inputs {
                 declared(maxSize),
                 declared(maxThreads),
                 declared(connectionsPerThread),
-                declared(workload));
+                declared(workload),
+                declared(pooler),
+                declared(serverless));
+    }
+
+    Observed observed() {
         Server server = new Server(
-                probed(decimal(probedCores)),
-                probed(serverLimit),
-                probed(serverReserved),
-                probed(roleLimit),
-                probed(databaseLimit),
-                probed(null));
-        return Sizing.plan(declared, new Observed(server, probed(observedReplicas), observedNesting, pools));
+                        probed(decimal(probedCores)),
+                        probed(serverLimit),
+                        probed(serverReserved),
+                        probed(roleLimit),
+                        probed(databaseLimit),
+                        probed(null),
+                        probed(null))
+                .reachedThrough(declared(pooler));
+        return new Observed(server, probed(observedReplicas), observedNesting, pools);
     }
 
     private static BigDecimal decimal(String text) {
