@@ -10,14 +10,7 @@ import java.time.Duration;
  * @param start the formula's size, between floor and ceiling
  * @param alone whether this is known to be the only replica
  */
-public record Bounds(
-        int floor,
-        int ceiling,
-        int start,
-        int connectionsPerThread,
-        boolean alone,
-        Duration peakWindow,
-        Amount peakHeadroom) {
+public record Bounds(int floor, int ceiling, int start, boolean alone, Duration peakWindow, Amount peakHeadroom) {
 
     /** HikariCP's own default. Up to here a service is no worse off than without the starter, so less proof is asked. */
     static final int DEFAULT_SIZE = 10;

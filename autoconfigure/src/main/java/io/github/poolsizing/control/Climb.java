@@ -40,21 +40,32 @@ record Climb(
 
     /** After a change of size for any other reason, the trials at the old size no longer apply. */
     Climb resized() {
-        return between(search.forgotten(), curve);
+        return between(search.restarted(), curve);
     }
 
     Step next(int size, Bounds bounds, Sample sample, Holds holds) {
         Climb now = following(sample);
-        double needed = Trial.neededSlotMillis(size, holds);
-        Optional<Turn> fleets = bounds.alone() ? Optional.empty() : Timetable.fleetTurn(sample, needed);
+        double reaction = Trial.reactionMillis(holds);
+        long slot = Trial.slotFor(size, holds);
+        int usual = bounds.clamp(Bounds.DEFAULT_SIZE);
+        boolean hopeful = search.hopeful(holds) && size < usual && !holds.stuck(size);
+        boolean slow = (bounds.alone() ? slot : reaction) > Timetable.QUICK_SLOT;
+        if (hopeful && slow && now.queueLasts() && sample.succeeded() > 0) {
+            String reason = String.format(
+                    Locale.ROOT,
+                    "callers queue behind holds of about %.0f ms, which take long to measure;"
+                            + " measuring on from HikariCP's default",
+                    holds.weighted() * 1000);
+            return new Step(now.resized(), new Decision(size, usual, Decision.Cause.LONG_HOLDS, reason));
+        }
+        Optional<Turn> fleets = bounds.alone() ? Optional.empty() : Timetable.fleetTurn(sample, reaction);
         if (trial != null) {
             Trial running = trial.next(sample, holds.parked());
             if (running.done()) {
                 return now.conclude(running, size, bounds, sample, holds);
             }
             // Holds that have become much shorter allow a new trial that ends sooner than this one.
-            boolean overtaken = bounds.alone()
-                    && Trial.slotFor(needed) * 4 <= running.turn().slotMillis();
+            boolean overtaken = bounds.alone() && slot * 4 <= running.turn().slotMillis();
             boolean inTheWay = running.turn().use() == Use.HINT && fleets.isPresent();
             if (!overtaken && !inTheWay) {
                 return new Step(now.running(running), null);
@@ -65,43 +76,39 @@ record Climb(
         if (!now.queueLasts() || bounds.floor() == bounds.ceiling() || holds.mean() == 0) {
             return new Step(now, null);
         }
-        int usual = bounds.clamp(Bounds.DEFAULT_SIZE);
-        boolean hopeful = now.search.hopeful() && size < usual;
-        if (hopeful && needed > (bounds.alone() ? Trial.SHORTEST_SLOT : Timetable.QUICK_SLOT)) {
-            String reason = String.format(
-                    Locale.ROOT,
-                    "callers queue behind holds of about %.0f ms, which take long to measure;"
-                            + " measuring on from HikariCP's default",
-                    holds.weighted() * 1000);
-            return new Step(now.resized(), new Decision(size, usual, Decision.Cause.LONG_HOLDS, reason));
-        }
         Turn turn = fleets.orElse(null);
-        long slot = Trial.slotFor(needed);
+
         boolean connecting = sample.open() < size && now.idle < 2;
-        boolean resting = now.search.settled() && now.idle * 1000 < REST * 4 * slot;
-        if (turn == null && !connecting && (bounds.alone() ? !resting : hopeful)) {
+        boolean resting = now.search.settled(size < bounds.ceiling()) && now.idle * 1000 < REST * 4 * slot;
+        if (turn == null && !connecting && !holds.stuck(size) && (bounds.alone() ? !resting : hopeful)) {
             turn = new Turn(sample.clockMillis(), slot, bounds.alone() ? Use.EVIDENCE : Use.HINT);
         }
-        return new Step(turn == null ? now : now.running(Trial.around(size, bounds, turn, holds)), null);
+        return new Step(
+                turn == null
+                        ? now
+                        : now.running(Trial.around(size, bounds, turn, holds, bounds.alone() && now.search.lost())),
+                null);
     }
 
     private Step conclude(Trial done, int size, Bounds bounds, Sample sample, Holds holds) {
         Use use = done.turn().use();
-        Trial.Result result = done.result().orElse(null);
-        if (result == null || use == Use.NONE) {
+        Trial.Result result = done.result(holds).orElse(null);
+        if (result == null || use == Use.NONE || holds.stuck(size)) {
             return new Step(between(search, curve), null);
         }
         if (use == Use.HINT && result.gain() < OBVIOUS) {
-            return new Step(between(search.doubtful(), curve), null);
+            return new Step(between(search.refuted(holds), curve), null);
         }
         Climb current = upToDate(holds);
         Search weighed = current.search.with(result, holds);
+        int wanted = weighed.target(size);
+        weighed = wanted > size || weighed.promising() ? weighed : weighed.refuted(holds);
         Curve measured = current.curve.with(result.low(), result.lowRate()).with(result.high(), result.highRate());
         int callers = Math.max(size + 1, sample.active() + sample.waiting());
         int most = use == Use.HINT ? Math.min(callers, Bounds.DEFAULT_SIZE) : callers;
-        int target = bounds.clamp(Math.min(weighed.target(size), most));
+        int target = bounds.clamp(Math.min(wanted, most));
         if (target == size) {
-            return new Step(between((use == Use.HINT ? current.search : weighed).doubtful(), measured), null);
+            return new Step(between(use == Use.HINT ? current.search.refuted(holds) : weighed, measured), null);
         }
         String reason = String.format(
                 Locale.ROOT,
@@ -118,7 +125,7 @@ record Climb(
     }
 
     private Climb upToDate(Holds holds) {
-        return search.outdatedBy(holds) ? new Climb(search.restarted(holds), Curve.EMPTY, queueing, null, idle) : this;
+        return search.outdatedBy(holds) ? new Climb(search.restarted(), Curve.EMPTY, queueing, null, idle) : this;
     }
 
     private Climb following(Sample sample) {

@@ -53,12 +53,12 @@ public final class Controller {
     /** What the gate lends right now, which during a trial is a little less or more than the size. */
     public int limit() {
         Trial trial = climb.trial();
-        return (trial == null ? size : trial.limit()) + relief.connections();
+        return trial == null ? size() : Math.min(trial.limit() + relief.connections(), size() + spare);
     }
 
     /** How many connections the pool may have open. Never above the ceiling. */
     public int room() {
-        return Math.max(size + spare + relief.connections(), limit());
+        return size() + spare;
     }
 
     public Curve curve() {
@@ -105,11 +105,7 @@ public final class Controller {
         if (move != null) {
             return move;
         }
-        if (holds.pilingUp() || holds.parked() > Relief.most(size)) {
-            climb = climb.paused(sample);
-            bursts = Bursts.NONE;
-            return null;
-        }
+
         Climb.Step step = climb.next(size, bounds, sample, holds);
         climb = step.climb();
         move = step.decision() != null ? step.decision() : followBursts(bounds, sample);
@@ -174,13 +170,14 @@ public final class Controller {
     private void fitExtras(Bounds bounds, Sample sample) {
         relief = relief.next(size, bounds, sample, holds.parked());
         Trial trial = climb.trial();
-        if (trial != null && (trial.high() + relief.connections() > bounds.ceiling() || trial.low() < bounds.floor())) {
+        if (trial != null && trial.low() < bounds.floor()) {
             climb = climb.paused(sample);
         }
-        boolean wanted = (climb.queueLasts() && sample.succeeded() > 0) || (spare > 0 && peak.calm() < SPARE_STAYS);
-        boolean shrunk = lastGood > 0;
-        spare = wanted && !shrunk
-                ? Math.min(Trial.above(size, bounds), bounds.ceiling() - relief.connections()) - size
+        boolean wanted = trial != null
+                || (climb.queueLasts() && sample.succeeded() > 0 && !holds.stuck(size))
+                || (spare > 0 && peak.calm() < SPARE_STAYS && lastGood == 0);
+        spare = wanted
+                ? Math.min((trial == null ? Trial.above(size, bounds) : trial.high()) - size, bounds.ceiling() - size())
                 : 0;
     }
 

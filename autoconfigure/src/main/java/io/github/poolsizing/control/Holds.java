@@ -29,13 +29,18 @@ record Holds(
         return sum == 0 ? 0 : squares / sum;
     }
 
-    double parkedAfter() {
-        return Math.max(0.5, 3 * weighted());
+    /** The variance of the holds over the square of their mean. */
+    double spread() {
+        return sum == 0 ? 0 : Math.max(0, weighted() / mean() - 1);
     }
 
-    /** Whether more and more connections are getting stuck. */
-    boolean pilingUp() {
-        return sinceRecord < 2;
+    double parkedAfter() {
+        return Math.max(0.5, 5 * weighted());
+    }
+
+    /** Whether so many connections are stuck, getting stuck or just coming free that throughput says nothing about the size. */
+    boolean stuck(int size) {
+        return (parked > 0 && sinceRecord < 2) || sinceOutlier < 1 || parked > Relief.most(size);
     }
 
     Holds next(Sample sample) {
@@ -45,8 +50,8 @@ record Holds(
         for (double age : sample.ages()) {
             parkedNow += age > threshold ? 1 : 0;
         }
-        double record = Math.max(parkedNow, parkedRecord - seconds / 10);
-        double sinceRecordNow = parkedNow > Math.ceil(parkedRecord) ? 0 : sinceRecord + seconds;
+        double record = Math.max(parkedNow, parkedRecord - seconds / 30);
+        double sinceRecordNow = parkedNow > Math.max(1, Math.ceil(parkedRecord)) ? 0 : sinceRecord + seconds;
 
         // One wave of very long holds is the end of an incident. Only a second wave makes them the workload.
         double sinceOutlierNow = sinceOutlier + seconds;
@@ -57,7 +62,9 @@ record Holds(
         if (sample.meanHold() == 0 || (outlier && sinceOutlierNow < 1)) {
             return new Holds(count, sum, squares, parkedNow, record, sinceRecordNow, sinceOutlierNow);
         }
-        double fade = Math.exp(-Math.max(seconds, mean() / 4) / Math.max(1, 4 * weighted()));
+        // Long enough to take in a few dozen of the typical holds, however few connections there are.
+        double memory = Math.max(1, weighted() * (4 + 30.0 / Math.max(1, sample.peak())));
+        double fade = Math.exp(-Math.max(seconds, mean() / Math.max(1, sample.peak())) / memory);
         double added = sample.returned() * Math.min(sample.meanHold(), 4 * threshold);
         return new Holds(
                 count * fade + sample.returned(),

@@ -26,11 +26,10 @@ public record Peak(List<Integer> parts, int current, double currentAge, double c
         return most;
     }
 
-    /** The peak plus headroom, plus what the gate keeps back for nested borrows. */
+    /** The peak plus headroom. */
     public int needed(Bounds bounds) {
         int peak = value();
-        return bounds.clamp(
-                peak + bounds.peakHeadroom().of(peak, RoundingMode.CEILING) + bounds.connectionsPerThread() - 1);
+        return bounds.clamp(peak + bounds.peakHeadroom().of(peak, RoundingMode.CEILING));
     }
 
     /** Whether a whole window has gone by without anybody waiting. */

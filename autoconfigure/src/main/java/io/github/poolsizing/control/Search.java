@@ -10,7 +10,7 @@ package io.github.poolsizing.control;
  * @param lastMove the logarithm of the last change of size; 0 before the first
  * @param undecided trials since the last move that was more than fine adjustment
  * @param hold the mean hold at the first of them, by which a change of workload is noticed; 0 before that
- * @param hopeful whether nothing has spoken against growth since the start, or since holds last became longer
+ * @param refutedAt the mean hold when a trial last spoke against growth; 0 if none has
  */
 record Search(
         double weight,
@@ -19,9 +19,9 @@ record Search(
         double lastMove,
         int undecided,
         double hold,
-        boolean hopeful) {
+        double refutedAt) {
 
-    static final Search FRESH = new Search(0, 0, 0.05 * 0.05, 0, 0, 0, true);
+    static final Search FRESH = new Search(0, 0, 0.07 * 0.07, 0, 0, 0, 0);
 
     /** 10% more connections have to buy 1.2% more throughput. */
     private static final double WORTHWHILE = 0.12;
@@ -34,29 +34,43 @@ record Search(
         return weightedGain / weight;
     }
 
-    /** Whether the size has held for long enough that trials can become rare. */
-    boolean settled() {
-        return undecided >= 5;
+    /** Whether the size has held for long enough, with no large gain still possible, that trials can become rare. */
+    boolean settled(boolean canGrow) {
+        return undecided >= 5 && !(canGrow && promising());
+    }
+
+    /** Whether the trials leave a large gain possible. */
+    boolean promising() {
+        return weight > 0 && gain() + 1.5 * error() >= 0.6;
+    }
+
+    /** Whether the trials leave both a large gain and none at all possible. */
+    boolean lost() {
+        return promising() && error() > 0.2;
     }
 
     boolean outdatedBy(Holds holds) {
-        return hold > 0 && Math.abs(Math.log(holds.mean() / hold)) > NEW_WORKLOAD;
+        return hold > 0
+                && Math.abs(Math.log(holds.mean() / hold))
+                        > NEW_WORKLOAD + 2 * Math.sqrt(holds.spread() / holds.count());
     }
 
-    Search restarted(Holds holds) {
-        return new Search(0, 0, noise, 0, 0, 0, holds.mean() > hold);
+    /** Whether nothing has spoken against growth, for holds anywhere near this long. */
+    boolean hopeful(Holds holds) {
+        return holds.mean() > 4 * refutedAt;
     }
 
-    Search forgotten() {
-        return new Search(0, 0, noise, 0, 0, 0, hopeful);
+    Search restarted() {
+        return new Search(0, 0, noise, 0, 0, 0, refutedAt);
     }
 
-    Search doubtful() {
-        return new Search(weight, weightedGain, noise, lastMove, undecided, hold, false);
+    Search refuted(Holds holds) {
+        return new Search(weight, weightedGain, noise, lastMove, undecided, hold, holds.mean());
     }
 
     Search with(Trial.Result trial, Holds holds) {
-        double variance = Math.max(0.02 * 0.02, (2 * noise + trial.noise()) / 3) / Math.pow(trial.contrast(), 2);
+        double variance =
+                Math.max(0.02 * 0.02 + trial.chance(), (2 * noise + trial.noise()) / 3) / Math.pow(trial.contrast(), 2);
         double keep = 0.85; // old trials fade, so that a slow change of workload is followed
         return new Search(
                 weight * keep + 1 / variance,
@@ -65,17 +79,17 @@ record Search(
                 lastMove,
                 undecided + 1,
                 hold > 0 ? hold : holds.mean(),
-                hopeful);
+                refutedAt);
     }
 
     int target(int size) {
-        double error = 1 / Math.sqrt(weight);
+        double error = error();
         double gain = gain();
         if (gain - 1.5 * error > WORTHWHILE) {
             double move = Math.min(stride(1), Math.log(1 + Math.min(1, 1.25 * gain)));
             return Math.max(size + 1, (int) Math.round(size * Math.exp(move)));
         }
-        if (gain + error < WORTHWHILE - 0.02) {
+        if (gain + 1.5 * error < WORTHWHILE) {
             // Where more connections do harm, the best size lies far below. Where they only do not help, it may be
             // near.
             double move = Math.min(stride(-1), gain + error < -0.05 ? 2 * DOUBLE : DOUBLE / 2);
@@ -88,7 +102,11 @@ record Search(
         double move = Math.log((double) to / from);
         boolean small = Math.abs(to - from) <= Math.max(1, from / 5);
         boolean turned = move * lastMove < 0;
-        return new Search(0, 0, noise, move, small && turned ? undecided : 0, small ? hold : 0, hopeful && to > from);
+        return new Search(0, 0, noise, move, small && turned ? undecided : 0, small ? hold : 0, refutedAt);
+    }
+
+    private double error() {
+        return 1 / Math.sqrt(weight);
     }
 
     private double stride(int direction) {

@@ -14,16 +14,23 @@ import java.util.Optional;
  */
 record Trial(Timetable.Turn turn, double settle, int low, int high, int slot, double slotAge, List<Slot> slots) {
 
-    static final long SHORTEST_SLOT = 250;
+    private static final long SHORTEST_SLOT = 250;
 
     private static final long LONGEST_SLOT = 16_000;
     private static final double WIDTH = 1.2;
 
+    /** For when noise hides the answer. It widens upwards, where a wrong size costs less. */
+    private static final double WIDE = 1.8;
+
     /** Sums over the measured part of a slot; {@code working} and {@code queueing} are weighted by time. */
-    record Slot(double seconds, double succeeded, double working, double queueing) {
+    record Slot(double seconds, double succeeded, double held, double working, double queueing) {
 
         double rate() {
             return succeeded / seconds;
+        }
+
+        double hold() {
+            return held / succeeded;
         }
     }
 
@@ -32,27 +39,40 @@ record Trial(Timetable.Turn turn, double settle, int low, int high, int slot, do
      *     the size, 0 where the database has no more to give, negative where more connections do harm
      * @param contrast the logarithm of the ratio of connections
      * @param noise an estimate of the variance of the logarithm of one slot's throughput
+     * @param chance the least that this variance can be, given how few and how unequal the holds were
      */
-    record Result(int low, double lowRate, int high, double highRate, double gain, double contrast, double noise) {}
+    record Result(
+            int low,
+            double lowRate,
+            int high,
+            double highRate,
+            double gain,
+            double contrast,
+            double noise,
+            double chance) {}
 
-    static Trial around(int size, Bounds bounds, Timetable.Turn turn, Holds holds) {
+    static Trial around(int size, Bounds bounds, Timetable.Turn turn, Holds holds, boolean wide) {
         int low = bounds.clamp(Math.min(size - 1, (int) Math.round(size / WIDTH)));
+        int high = wide ? bounds.clamp(Math.max(size + 1, (int) Math.round(size * WIDE))) : above(size, bounds);
         double settle = Math.min(Math.max(0.03, holds.weighted()), turn.slotMillis() / 2000.0);
-        Slot empty = new Slot(0, 0, 0, 0);
-        return new Trial(turn, settle, low, above(size, bounds), 0, 0, List.of(empty, empty, empty, empty));
+        Slot empty = new Slot(0, 0, 0, 0, 0);
+        return new Trial(turn, settle, low, high, 0, 0, List.of(empty, empty, empty, empty));
     }
 
     static int above(int size, Bounds bounds) {
         return bounds.clamp(Math.max(size + 1, (int) Math.round(size * WIDTH)));
     }
 
-    /** Long enough for the pool to react, and for ten returns. */
-    static double neededSlotMillis(int size, Holds holds) {
-        return 1000 * Math.max(1.5 * holds.weighted(), 10 * holds.mean() / size);
+    /** How long the pool takes to show the effect of a new limit. */
+    static double reactionMillis(Holds holds) {
+        return 1500 * holds.weighted();
     }
 
-    static long slotFor(double neededMillis) {
-        return Math.max(SHORTEST_SLOT, Math.min(Math.round(neededMillis), LONGEST_SLOT));
+    /** Long enough for the pool to react, and for enough returns: the more, the more their holds differ. */
+    static long slotFor(int size, Holds holds) {
+        double returns = 10 + 25 * holds.spread();
+        double needed = Math.max(reactionMillis(holds), 1000 * returns * holds.mean() / size);
+        return Math.max(SHORTEST_SLOT, Math.min(Math.round(needed), LONGEST_SLOT));
     }
 
     int limit() {
@@ -74,6 +94,7 @@ record Trial(Timetable.Turn turn, double settle, int low, int high, int slot, do
                     new Slot(
                             sum.seconds + seconds,
                             sum.succeeded + sample.succeeded(),
+                            sum.held + sample.returned() * sample.meanHold(),
                             sum.working + seconds * (working(sample) - parked),
                             sum.queueing + (sample.waiting() > 0 ? seconds : 0)));
         }
@@ -90,7 +111,7 @@ record Trial(Timetable.Turn turn, double settle, int low, int high, int slot, do
     }
 
     /** Empty where the queue dried up, work stopped, or the extra connections did not arrive in time. */
-    Optional<Result> result() {
+    Optional<Result> result(Holds holds) {
         if (slots.stream().anyMatch(each -> each.succeeded < 2 || each.working <= 0)) {
             return Optional.empty();
         }
@@ -102,16 +123,40 @@ record Trial(Timetable.Turn turn, double settle, int low, int high, int slot, do
         }
         double[] x = slots.stream().mapToDouble(each -> Math.log(each.rate())).toArray();
         double gain = (x[1] + x[2] - x[0] - x[3]) / 2 / contrast;
-        // What neither the two limits nor a steady drift explains is noise; so is counting whole returns.
-        double noise = Math.pow(x[0] - 3 * x[1] + 3 * x[2] - x[3], 2) / 20 + Math.pow(2 / below.succeeded, 2);
-        return Optional.of(
-                new Result(low, below.rate(), high, above.rate(), Math.max(-1, Math.min(gain, 1.5)), contrast, noise));
+        // What neither the two limits nor a steady drift explains is noise.
+        double noise = Math.pow(x[0] - 3 * x[1] + 3 * x[2] - x[3], 2) / 20;
+        double returns = below.succeeded / 2;
+        double chance = (holds.spread() + 1 / returns) / returns;
+        // Long, equal holds that began together end together, and a slot may catch one such wave or two. If they are no
+        // longer with more connections, then by Little's law throughput follows the size, whatever was counted.
+        double waves = below.seconds / 2 / holds.mean();
+        if (holds.spread() < 0.05 && waves < 8) {
+            double byLength = 1 - Math.log(above.hold() / below.hold()) / contrast;
+            if (byLength > 0.9) {
+                return Optional.of(new Result(
+                        low,
+                        below.working / below.seconds / below.hold(),
+                        high,
+                        above.working / above.seconds / above.hold(),
+                        Math.min(1, byLength),
+                        contrast,
+                        0,
+                        0));
+            }
+            chance += 1 / (20 * waves * waves);
+        }
+        return Optional.of(new Result(
+                low, below.rate(), high, above.rate(), Math.max(-1, Math.min(gain, 1.5)), contrast, noise, chance));
     }
 
     private Slot both(int first, int second) {
         Slot a = slots.get(first);
         Slot b = slots.get(second);
         return new Slot(
-                a.seconds + b.seconds, a.succeeded + b.succeeded, a.working + b.working, a.queueing + b.queueing);
+                a.seconds + b.seconds,
+                a.succeeded + b.succeeded,
+                a.held + b.held,
+                a.working + b.working,
+                a.queueing + b.queueing);
     }
 }

@@ -10,9 +10,9 @@ import org.jspecify.annotations.Nullable;
 /**
  * Decides who enters and when: a fair semaphore whose limit can move and which knows about nested borrows.
  *
- * <p>With Cm connections per thread, a borrow at depth d enters only if it leaves Cm - d free, and deeper borrows go
- * first. Some holder can then always finish. Nesting deeper than Cm can still stall the pool; the waiters notice that
- * themselves, and one of them enters above the size or, where the ceiling has no room, is refused.
+ * <p>Deeper borrows go first, and {@link Limits#at} keeps connections back for them, so that some holder can always
+ * finish. Nesting deeper than is known can still stall the pool. The waiters notice that themselves, and one of them
+ * enters above the size or, where the ceiling has no room, is refused.
  *
  * <p>While nobody waits, entering and leaving are one atomic operation each. The count and the "somebody waits" flag
  * share a word, so a caller who leaves either sees the flag or is seen by the waiter who set it.
@@ -24,7 +24,7 @@ final class Admission {
     /** How often a nested waiter looks for a stall. Long enough for a hand-over between threads to show as one. */
     private static final long STALL_CHECK = TimeUnit.MILLISECONDS.toNanos(25);
 
-    /** How long a stall lasts before it costs somebody their request. */
+    /** How long a stall lasts before it costs somebody their request, or a health check leaves the queue. */
     private static final long STALL_CERTAIN = TimeUnit.MILLISECONDS.toNanos(250);
 
     /** A connection held this long is not worth waiting for where the ceiling has room. */
@@ -33,10 +33,16 @@ final class Admission {
     /** A connection held this long is a listener or a leak, for which nothing needs to be kept back. */
     private static final long FOR_GOOD = TimeUnit.SECONDS.toNanos(10);
 
+    /** HikariCP's default size. A thread that leaks looks ever deeper, and gets no more than it would have had. */
+    private static final int USUAL = 10;
+
     private final Ledger ledger;
     private final Tally tally;
     private final AtomicInteger state = new AtomicInteger();
+    private final AtomicInteger waiting = new AtomicInteger();
+    private final AtomicInteger own = new AtomicInteger();
     private final ReentrantLock lock = new ReentrantLock();
+    private volatile int outerLimit = Limits.NONE.size();
 
     // Guarded by the lock. The queue is bounded by the application's threads, each of which waits at most once.
     private final TreeSet<Waiter> queue = new TreeSet<>(Waiter.ORDER);
@@ -44,9 +50,8 @@ final class Admission {
     private long tickets;
     private boolean closed;
 
-    private volatile int outerLimit = Limits.NONE.size();
-    private final AtomicInteger waiting = new AtomicInteger();
-    private final AtomicInteger own = new AtomicInteger();
+    /** What those were promised who entered before a cut, and may still need in order to finish. */
+    private int promised;
 
     Admission(Ledger ledger, Tally tally) {
         this.ledger = ledger;
@@ -87,18 +92,27 @@ final class Admission {
     }
 
     /** Queues until the waiter is admitted. A caller that is refused or interrupted has not entered. */
-    void enter(Waiter waiter, long start, long timeout) throws Refusal, InterruptedException {
+    void enter(Waiter waiter, long timeout) throws Refusal, InterruptedException {
         locked(() -> join(waiter));
+        boolean examined = false;
         while (!waiter.answered) {
-            long remaining = timeout - (System.nanoTime() - start);
-            if (remaining <= 0 || Thread.currentThread().isInterrupted()) {
+            long waited = System.nanoTime() - waiter.arrived;
+            if (waited >= timeout || Thread.currentThread().isInterrupted()) {
                 locked(() -> withdraw(waiter));
-            } else {
-                LockSupport.parkNanos(this, waiter.depth == 1 ? remaining : Math.min(remaining, STALL_CHECK));
-                long waited = System.nanoTime() - start;
-                if (waiter.depth > 1 && !waiter.answered && waited >= STALL_CHECK) {
-                    locked(() -> breakStall(waiter, waited));
+                break;
+            }
+            if (!examined && waited >= STALL_CERTAIN) {
+                examined = true;
+                if (waiter.depth == 1 && Waiter.isHealthCheck()) {
+                    locked(() -> promote(waiter));
                 }
+            }
+            if (waiter.depth > 1 && waited >= STALL_CHECK) {
+                locked(() -> breakStall(waiter, waited));
+            }
+            long nap = waiter.depth > 1 ? STALL_CHECK : examined ? timeout : STALL_CERTAIN - waited;
+            if (!waiter.answered) {
+                LockSupport.parkNanos(this, Math.min(nap, timeout - waited));
             }
         }
         if (waiter.refusal == Refusal.Kind.TIMED_OUT && Thread.interrupted()) {
@@ -111,17 +125,12 @@ final class Admission {
 
     void limit(Limits next) {
         locked(() -> {
+            int before = limits.size() == Limits.NONE.size() ? inside() : limits.at(Waiter.OWN - 1);
+            promised = inside() > next.at(1) ? Math.max(promised, before) : 0;
             limits = next;
-            outerLimit = closed ? 0 : next.size() - keptBack(1);
+            outerLimit = closed ? 0 : next.at(1);
             serve();
         });
-    }
-
-    /** Serves whoever the passing of time has made admissible. */
-    void review() {
-        if (waiting() > 0) {
-            locked(this::serve);
-        }
     }
 
     void close() {
@@ -146,10 +155,10 @@ final class Admission {
         waiter.borrower.waiting = true;
         state.updateAndGet(inside -> inside | QUEUED);
         serve();
-        if (!waiter.answered && waiter.depth != Waiter.OWN) {
+        if (!waiter.answered && !waiter.own) {
             waiter.counted = true;
-            tally.queued();
             waiting.incrementAndGet();
+            tally.queued();
         }
     }
 
@@ -160,22 +169,63 @@ final class Admission {
         }
     }
 
+    private void promote(Waiter waiter) {
+        if (queue.remove(waiter)) {
+            waiter.depth = Waiter.OWN;
+            queue.add(waiter);
+            serve();
+        }
+    }
+
     private void serve() {
-        while (!queue.isEmpty() && (closed || admissible(queue.first()))) {
-            answer(queue.first(), closed ? Refusal.Kind.CLOSED : null);
+        for (Waiter next = next(); next != null; next = next()) {
+            answer(next, closed ? Refusal.Kind.CLOSED : null);
         }
         if (queue.isEmpty()) {
             state.updateAndGet(inside -> inside & ~QUEUED);
         }
     }
 
-    private boolean admissible(Waiter waiter) {
-        int free = limits.size() - inside();
-        return free > keptBack(waiter.depth) || (free > 0 && allHeldForGood());
+    private @Nullable Waiter next() {
+        if (queue.isEmpty()) {
+            return null;
+        }
+        int inside = inside();
+        Waiter first = queue.first();
+        if (closed || inside < limits.at(first.depth)) {
+            return first;
+        }
+        Waiter application = firstOfApplication();
+        if (application != null
+                && (inside < limits.at(application.depth) || (inside < limits.size() && allHeldForGood()))) {
+            return application;
+        }
+        return limits.acrossThreads() && inside < limits.at(2) ? child() : null;
     }
 
-    private int keptBack(int depth) {
-        return Math.max(0, Math.min(limits.connectionsPerThread(), limits.size()) - depth);
+    private @Nullable Waiter firstOfApplication() {
+        for (Waiter waiter : queue) {
+            if (waiter.depth != Waiter.OWN) {
+                return waiter;
+            }
+        }
+        return null;
+    }
+
+    /** Parents and the children that they wait for usually run in different executors, and so differ in name. */
+    private @Nullable Waiter child() {
+        var holders = ledger.matching(lease -> true);
+        if (holders.size() < inside()) {
+            return null; // somebody is on the way in, and may be a child
+        }
+        var families = holders.stream()
+                .map(lease -> lease.borrower.family())
+                .distinct()
+                .toList();
+        return queue.stream()
+                .filter(waiter -> !waiter.own && !families.contains(waiter.borrower.family()))
+                .findFirst()
+                .orElse(null);
     }
 
     private boolean allHeldForGood() {
@@ -185,38 +235,37 @@ final class Admission {
     }
 
     private void breakStall(Waiter waiter, long waited) {
-        if (waiter.answered || queue.first() != waiter) {
+        if (waiter.answered) {
             return;
         }
-        long now = System.nanoTime();
         int inside = inside();
-        boolean stalled = waiter.depth == Waiter.OWN
-                ? waited >= STALL_CERTAIN
-                : ledger.matching(lease -> blocked(lease) || now - lease.since > SLOW)
-                                .size()
-                        == inside;
-        // A thread that leaks looks ever deeper, so the way above the size ends soon after HikariCP's default of 10.
-        int most = Math.min(limits.ceiling(), Math.max(10, limits.size() + 4));
-        if (stalled && (inside < most || (waiter.depth == Waiter.OWN && inside < limits.ceiling()))) {
-            waiter.beyondLimit = inside >= limits.size();
-            answer(waiter, null);
-        } else if (waited >= STALL_CERTAIN
-                && waiter.depth != Waiter.OWN
-                && ledger.matching(lease -> blocked(lease) && !lease.borrower.handsOff)
-                                .size()
-                        == inside) {
-            // The latest of the shallowest has the least work to lose.
-            Waiter lastNested = queue.descendingSet().stream()
-                    .filter(candidate -> candidate.depth > 1)
-                    .findFirst()
-                    .orElse(waiter);
-            answer(lastNested, Refusal.Kind.DEADLOCKED);
+        if (waiter.depth == Waiter.OWN) {
+            if (waited >= STALL_CERTAIN && inside < limits.ceiling()) {
+                answer(waiter, null);
+            }
+        } else if (firstOfApplication() == waiter) {
+            long now = System.nanoTime();
+            boolean deadlocked = ledger.matching(Lease::blocked).size() == inside;
+            boolean slow = ledger.matching(lease -> lease.blocked() || now - lease.since > SLOW)
+                            .size()
+                    == inside;
+            boolean room = inside < Math.max(limits.ceiling(), promised);
+            if (room && (deadlocked ? waiter.depth <= USUAL : slow && inside < Math.max(USUAL, limits.size() + 1))) {
+                answer(waiter, null);
+            } else if (deadlocked && waited >= certainAfter(waiter) && !ledger.any(lease -> lease.borrower.handsOff)) {
+                // The latest of the shallowest has the least work to lose.
+                queue.descendingSet().stream()
+                        .filter(candidate -> candidate.depth > 1)
+                        .findFirst()
+                        .ifPresent(victim -> answer(victim, Refusal.Kind.DEADLOCKED));
+            }
         }
         serve();
     }
 
-    private static boolean blocked(Lease lease) {
-        return lease.borrower.waiting && !lease.handedOff();
+    /** A thread that holds everything alone may be borrowing for workers that have yet to start. */
+    private long certainAfter(Waiter waiter) {
+        return ledger.any(lease -> lease.borrower != waiter.borrower) ? STALL_CERTAIN : 5 * SLOW;
     }
 
     private void answer(Waiter waiter, Refusal.@Nullable Kind refusal) {
@@ -225,7 +274,8 @@ final class Admission {
             waiting.decrementAndGet();
         }
         if (refusal == null) {
-            force(waiter.depth == Waiter.OWN);
+            waiter.beyondLimit = inside() >= limits.size();
+            force(waiter.own);
             waiter.grantedAt = System.nanoTime();
         }
         waiter.refusal = refusal;
@@ -233,6 +283,13 @@ final class Admission {
         waiter.answered = true;
         if (waiter.borrower.thread != Thread.currentThread()) {
             LockSupport.unpark(waiter.borrower.thread);
+        }
+    }
+
+    /** Serves whoever the passing of time, or the arrival of a lease in the ledger, has made admissible. */
+    void review() {
+        if (waiting() > 0) {
+            locked(this::serve);
         }
     }
 

@@ -20,7 +20,7 @@ public final class Gate {
     private final ThreadLocal<Borrower> borrowers = ThreadLocal.withInitial(Borrower::new);
 
     private final ReentrantLock limiting = new ReentrantLock();
-    private Limits limits = Limits.NONE;
+    private volatile Limits limits = Limits.NONE;
 
     /** Waits for a turn. The lease must be {@linkplain #release released}, whether or not a connection follows. */
     public Lease acquire(long timeoutNanos) throws Refusal, InterruptedException {
@@ -29,22 +29,24 @@ public final class Gate {
         if (depth == 1 && admission.tryEnter()) {
             return open(borrower, depth);
         }
-        long start = System.nanoTime();
         sweep();
         depth = borrower.held() + 1;
         Waiter waiter = new Waiter(borrower, depth);
-        admission.enter(waiter, start, timeoutNanos);
+        admission.enter(waiter, timeoutNanos);
         Lease lease = ledger.open(borrower, waiter.grantedAt, tally.shouldTime(), false);
-        lease.waited = waiter.grantedAt - start;
+        lease.waited = waiter.grantedAt - waiter.arrived;
         lease.beyondLimit = waiter.beyondLimit;
         borrower.took(lease, depth);
+        if (limits.acrossThreads()) {
+            admission.review();
+        }
         return lease;
     }
 
     /** A turn for the starter's own query: ahead of the queue, or above the size if nothing comes back. */
     public Lease acquireOwn(Duration timeout) throws Refusal, InterruptedException {
         Waiter waiter = new Waiter(borrowers.get(), Waiter.OWN);
-        admission.enter(waiter, System.nanoTime(), timeout.toNanos());
+        admission.enter(waiter, timeout.toNanos());
         Lease lease = ledger.open(waiter.borrower, waiter.grantedAt, false, true);
         lease.beyondLimit = waiter.beyondLimit;
         return lease;
@@ -95,8 +97,7 @@ public final class Gate {
         limiting.lock();
         try {
             limits = next;
-            int perThread = Math.max(next.connectionsPerThread(), nesting.deepest());
-            admission.limit(new Limits(next.size(), next.ceiling(), perThread));
+            admission.limit(next.nestingAtLeast(nesting.deepest()));
         } finally {
             limiting.unlock();
         }

@@ -71,6 +71,11 @@ public final class Lease {
         return user != borrower.thread;
     }
 
+    /** Whether its holder waits at the gate for a further connection. Asked under the gate's lock. */
+    boolean blocked() {
+        return borrower.waiting && !handedOff();
+    }
+
     boolean returned() {
         return slot.get() != this;
     }

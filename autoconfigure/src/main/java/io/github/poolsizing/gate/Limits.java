@@ -3,12 +3,35 @@ package io.github.poolsizing.gate;
 /**
  * What a gate may lend.
  *
- * @param size how many at once
- * @param ceiling how many at once when going above the size is the only way out of a deadlock
+ * @param size how many outermost borrows at once
+ * @param ceiling how many borrows at once, nested ones included
  * @param connectionsPerThread the nesting for which connections are kept back, unless deeper nesting is seen
+ * @param acrossThreads whether holders are known to wait for other threads that borrow too
  */
-public record Limits(int size, int ceiling, int connectionsPerThread) {
+public record Limits(int size, int ceiling, int connectionsPerThread, boolean acrossThreads) {
 
     /** For a gate that only counts. */
     public static final Limits NONE = new Limits(1 << 29, 1 << 29, 1);
+
+    public Limits(int size, int ceiling, int connectionsPerThread) {
+        this(size, ceiling, connectionsPerThread, false);
+    }
+
+    /** The same, with connections kept back for at least this nesting. */
+    public Limits nestingAtLeast(int depth) {
+        return new Limits(size, ceiling, Math.max(connectionsPerThread, depth), acrossThreads);
+    }
+
+    public Limits nestingAcrossThreads() {
+        return new Limits(size, ceiling, Math.max(connectionsPerThread, 2), true);
+    }
+
+    /**
+     * A borrow at this depth enters while fewer than this are out, which leaves Cm - depth free. Those lie above the
+     * size as far as the ceiling has room: within it, one rare nested request would idle much of a small pool.
+     */
+    int at(int depth) {
+        int most = Math.min(ceiling, size + connectionsPerThread - 1);
+        return depth == Waiter.OWN ? size : most - Math.max(0, Math.min(connectionsPerThread, most) - depth);
+    }
 }

@@ -6,7 +6,7 @@ import org.jspecify.annotations.Nullable;
 /** A caller in the queue. Its answer is written under the gate's lock and published by {@link #answered}. */
 final class Waiter {
 
-    /** The depth given to the starter's own queries, which puts them first. */
+    /** The depth given to the starter's own queries and to health checks, which puts them first. */
     static final int OWN = Integer.MAX_VALUE;
 
     /** Deeper borrows first, because they hold connections that others wait for; then first come, first served. */
@@ -14,7 +14,11 @@ final class Waiter {
             (a, b) -> a.depth != b.depth ? Integer.compare(b.depth, a.depth) : Long.compare(a.ticket, b.ticket);
 
     final Borrower borrower;
-    final int depth;
+    final boolean own;
+    final long arrived = System.nanoTime();
+
+    /** Changed only by the waiter's own thread, under the lock and while it is out of the queue. */
+    int depth;
 
     long ticket;
     boolean counted;
@@ -26,5 +30,13 @@ final class Waiter {
     Waiter(Borrower borrower, int depth) {
         this.borrower = borrower;
         this.depth = depth;
+        this.own = depth == OWN;
+    }
+
+    /** A health check that waits out the queue gets a busy instance restarted. The class moves between Boot versions. */
+    static boolean isHealthCheck() {
+        return StackWalker.getInstance()
+                .walk(frames -> frames.limit(40)
+                        .anyMatch(frame -> frame.getClassName().endsWith(".DataSourceHealthIndicator")));
     }
 }

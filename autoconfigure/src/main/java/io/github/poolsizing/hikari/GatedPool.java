@@ -31,6 +31,8 @@ public final class GatedPool {
     private final boolean customBorrow;
 
     private volatile boolean limiting;
+    private volatile boolean everSuspended;
+    private volatile long lastSuspended;
 
     public GatedPool(HikariDataSource source) {
         this.source = source;
@@ -72,6 +74,20 @@ public final class GatedPool {
 
     public boolean closed() {
         return source.isClosed();
+    }
+
+    /** Notices a suspension, or the closing of a pool whose waiters must be woken. Called many times a second. */
+    public void watch() {
+        if (source.getHikariPoolMXBean() instanceof HikariPool pool && pool.poolState == HikariPool.POOL_SUSPENDED) {
+            lastSuspended = System.nanoTime();
+            everSuspended = true;
+        } else if (source.isClosed()) {
+            gate.close();
+        }
+    }
+
+    public Duration connectionTimeout() {
+        return Duration.ofMillis(source.getConnectionTimeout());
     }
 
     /** Callers at the gate and inside HikariCP. */
@@ -116,7 +132,7 @@ public final class GatedPool {
     }
 
     private Connection borrow() throws SQLException {
-        if (!limiting) {
+        if (!limiting || source.isClosed()) {
             return count();
         }
         long timeout = TimeUnit.MILLISECONDS.toNanos(source.getConnectionTimeout());
@@ -156,8 +172,8 @@ public final class GatedPool {
                 Thread.currentThread().interrupt();
                 throw new SQLException(source.getPoolName() + " - Interrupted during connection acquisition", e);
             } catch (Refusal e) {
-                // HikariCP promises that nobody times out while the pool is suspended.
-                if (e.kind() != Refusal.Kind.TIMED_OUT || !suspended()) {
+                // HikariCP promises that nobody times out while the pool is suspended, and starts the clock afterwards.
+                if (e.kind() != Refusal.Kind.TIMED_OUT || !suspendedWithin(timeout)) {
                     throw refused(e.kind(), timeout);
                 }
             }
@@ -181,8 +197,9 @@ public final class GatedPool {
         }
     }
 
-    private boolean suspended() {
-        return source.getHikariPoolMXBean() instanceof HikariPool pool && pool.poolState == HikariPool.POOL_SUSPENDED;
+    private boolean suspendedWithin(long nanos) {
+        watch();
+        return everSuspended && System.nanoTime() - lastSuspended < nanos;
     }
 
     private SQLException refused(Refusal.Kind kind, long timeout) {

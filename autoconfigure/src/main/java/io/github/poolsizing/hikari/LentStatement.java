@@ -41,6 +41,7 @@ final class LentStatement implements InvocationHandler {
             Object result = Proxies.forward(proxy, target, method, arguments);
             return name.equals("getConnection") ? connection : result;
         }
+        lease.touch();
         try {
             Object result = Proxies.forward(proxy, target, method, arguments);
             lease.failed(false);

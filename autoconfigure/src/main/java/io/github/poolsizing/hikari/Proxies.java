@@ -31,10 +31,10 @@ final class Proxies<T> {
         }
     }
 
-    /** Passes a call on. A proxy equals only itself. */
+    /** Passes a call on. A proxy equals itself and its target. */
     static @Nullable Object forward(Object proxy, Object target, Method method, Object[] arguments) throws Throwable {
         if (method.getDeclaringClass() == Object.class && method.getName().equals("equals")) {
-            return proxy == arguments[0];
+            return proxy == arguments[0] || target == arguments[0];
         }
         try {
             return method.invoke(target, arguments);

@@ -49,6 +49,7 @@ public final class PoolTuner {
     private final PoolSettings settings;
     private final Survey survey;
     private final History history = new History();
+    private final KeepBack keepBack = new KeepBack();
     private final AtomicBoolean busy = new AtomicBoolean();
 
     private Phase phase = Phase.STARTING;
@@ -143,13 +144,20 @@ public final class PoolTuner {
                 workers.execute(this::runErrands);
             }
         } catch (RuntimeException | Error e) {
-            failSafe(e);
+            try {
+                failSafe(e);
+            } catch (RuntimeException | Error again) {
+                // Out of memory, most likely. A task that throws is never run again, and other pools depend on this
+                // one.
+            }
         }
     }
 
     private void step() {
+        pool.watch();
         Sample sample = sample();
         peak = peak.next(bounds(), sample);
+        keepBack.update(sample, pool.connectionTimeout());
         pool.gate().forgetNesting(settings.peakWindow());
         replan();
         Decision decision = null;
@@ -230,7 +238,6 @@ public final class PoolTuner {
                 Math.min(plan.floor(), plan.ceiling()),
                 plan.ceiling(),
                 plan.size(),
-                plan.connectionsPerThread(),
                 replicas == 1,
                 settings.peakWindow(),
                 settings.peakHeadroom());
@@ -267,7 +274,7 @@ public final class PoolTuner {
         if (!advising()) {
             int warm = Math.min(settings.minimumIdle().orElse(target.warm()), target.warm());
             pool.capacity().set(target.maximum(), warm);
-            pool.limit(target.limits());
+            pool.limit(phase == Phase.STARTING ? target.limits() : keepBack.applyTo(target.limits()));
             if (phase != Phase.STARTING) {
                 pool.capacity().fill();
             }

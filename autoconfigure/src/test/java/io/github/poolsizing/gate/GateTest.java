@@ -93,7 +93,7 @@ class GateTest {
     }
 
     @Test
-    void undeclaredNestingGoesAboveTheSizeOnceAndIsThenKnown() {
+    void undeclaredNestingGoesOneAboveTheSize() {
         gate.limit(new Limits(4, 20, 1));
         assertThat(stallOf(4).failures()).isEmpty();
         assertThat(most).hasValue(5);
@@ -101,7 +101,22 @@ class GateTest {
 
         most.set(0);
         assertThat(Crowd.of(30, 50, () -> nest(2)).finish().failures()).isEmpty();
-        assertThat(most.get()).isLessThanOrEqualTo(4);
+        assertThat(most.get()).isLessThanOrEqualTo(5);
+    }
+
+    @Test
+    void oneDeepRequestDoesNotNarrowAPoolWhoseCeilingHasRoom() throws Exception {
+        gate.limit(new Limits(5, 20, 1));
+        nest(5);
+        assertThat(Crowd.of(6, 1, () -> gate.acquire(HASTY)).finish().done()).isEqualTo(5);
+    }
+
+    @Test
+    void thoseAdmittedBeforeACutFinishTheirNesting() {
+        gate.limit(new Limits(20, 20, 2));
+        CyclicBarrier allHoldOne = new CyclicBarrier(19, () -> gate.limit(new Limits(5, 5, 2)));
+        assertThat(stallOf(19, allHoldOne).failures()).isEmpty();
+        assertThat(most.get()).isLessThanOrEqualTo(20);
     }
 
     @Test
@@ -218,7 +233,10 @@ class GateTest {
 
     /** Every thread takes one, and only then does each ask for a second. */
     private Crowd stallOf(int threads) {
-        CyclicBarrier allHoldOne = new CyclicBarrier(threads);
+        return stallOf(threads, new CyclicBarrier(threads));
+    }
+
+    private Crowd stallOf(int threads, CyclicBarrier allHoldOne) {
         return Crowd.of(threads, 1, () -> {
                     Lease outer = gate.acquire(PATIENT);
                     enter();

@@ -15,7 +15,7 @@ import javax.sql.DataSource;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.ValueSource;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.springframework.context.annotation.Bean;
 
 class NestedBorrowsTest {
@@ -28,14 +28,15 @@ class NestedBorrowsTest {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"poolsizing.connections-per-thread=", "poolsizing.connections-per-thread=2"})
-    void twoHundredThreadsNestOnAPoolOfFive(String declared) throws SQLException {
+    @CsvSource({"'', ''", "'', 5", "2, ''", "2, 5"})
+    void twoHundredThreadsNestOnAPoolOfFive(String declared, String maxSize) throws SQLException {
         try (App app = App.start(
                         database,
                         "poolsizing.mode=static",
                         "poolsizing.database.cores=2",
                         "poolsizing.database.spindles=1",
-                        declared)
+                        "poolsizing.max-size=" + maxSize,
+                        "poolsizing.connections-per-thread=" + declared)
                 .warm()) {
             Crowd crowd = Crowd.of(200, 10, () -> nest(app.pool(), 2)).finish();
 

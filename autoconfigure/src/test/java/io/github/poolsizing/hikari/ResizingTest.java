@@ -111,6 +111,21 @@ class ResizingTest {
         }
     }
 
+    @Test
+    void nobodyTimesOutWhileThePoolIsSuspendedOrJustAfter() throws SQLException {
+        try (App app = start(
+                2,
+                "spring.datasource.hikari.connection-timeout=1000",
+                "spring.datasource.hikari.allow-pool-suspension=true")) {
+            app.pool().getHikariPoolMXBean().suspendPool();
+            Crowd callers = Crowd.of(10, 1, () -> app.execute("select pg_sleep(0.1)"));
+            await().during(Duration.ofMillis(1800))
+                    .until(() -> callers.failures().isEmpty());
+            app.pool().getHikariPoolMXBean().resumePool();
+            assertThat(callers.finish().failures()).isEmpty();
+        }
+    }
+
     private App start(int size, String... more) throws SQLException {
         return App.start(App.builder()
                         .properties(database.properties())

@@ -1,0 +1,40 @@
+package io.github.poolsizing.simulation;
+
+/**
+ * What a borrow does: some work in the database, then a wait outside it. Times are in seconds.
+ *
+ * @param cores how many borrows the database can work on at full speed
+ * @param contention beyond that, total speed falls as (borrows / cores) to the power of minus this
+ * @param spread the standard deviation of the logarithm of the work
+ * @param slowShare the share of borrows that wait for {@code slow} more
+ */
+record Load(
+        String name,
+        double cores,
+        double contention,
+        double work,
+        double spread,
+        double outside,
+        double slowShare,
+        double slow) {
+
+    // These five are fitted to the benchmark's sweeps of fixed sizes; CalibrationTest holds them to it.
+    static final Load CPU_BOUND = new Load("CPU-bound", 1, 0.04, 0.0006, 0.2, 0.0001, 0, 0);
+    static final Load HOT_ROWS = new Load("hot rows", 1.5, 0.4, 0.0004, 0.8, 0.0001, 0, 0);
+    static final Load CHATTY = new Load("chatty", 1, 0.06, 0.0006, 0.2, 0.0044, 0, 0);
+    static final Load LONG_HOLD = new Load("long hold", 1, 0.04, 0.0004, 0.2, 0.020, 0, 0);
+    static final Load MIX = new Load("90/10 mix", 1, 0.04, 0.0002, 0.2, 0.0001, 0.1, 0.020);
+
+    static Load of(String name, double cores, double work, double outside) {
+        return new Load(name, cores, 0.04, work, 0.4, outside, 0, 0);
+    }
+
+    Load withSlow(double share, double seconds) {
+        return new Load(name, cores, contention, work, spread, outside, share, seconds);
+    }
+
+    @Override
+    public String toString() {
+        return name;
+    }
+}

@@ -1,0 +1,92 @@
+package io.github.poolsizing.tuning;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import io.github.poolsizing.actuate.PoolReport;
+import io.github.poolsizing.fixture.App;
+import io.github.poolsizing.fixture.Crowd;
+import io.github.poolsizing.fixture.Database;
+import io.github.poolsizing.fixture.Postgres;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.time.Duration;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+
+/** A pool of 2 on a real server. The simulation runs the same incidents at full length. */
+class SmallPoolTest {
+
+    private final Database database = Postgres.shared().newDatabase();
+    private App app;
+
+    @BeforeEach
+    void start() throws SQLException {
+        app = App.start(database, "poolsizing.database.cores=1").warm();
+        await().until(() -> database.connections() == 2);
+    }
+
+    @AfterEach
+    void stop() {
+        app.close();
+        database.close();
+    }
+
+    @Test
+    void connectionsHeldForGoodAreMadeUpFor() {
+        Crowd listeners = Crowd.holding(2, app.pool()).awaitDone(2);
+        try (listeners;
+                Crowd requests = Crowd.of(1, () -> app.execute("select 1"))) {
+            await().atMost(Duration.ofSeconds(2)).until(() -> requests.done() > 0);
+            assertThat(app.size()).isEqualTo(4);
+        }
+        await().until(() -> app.size() == 2 && database.connections() == 2);
+    }
+
+    @Test
+    void holdsOfTwoSecondsSoonGetTenConnections() {
+        try (Crowd requests = Crowd.of(12, () -> app.execute("select pg_sleep(2)"))) {
+            await().atMost(Duration.ofSeconds(5)).until(() -> app.usage().active() >= 10);
+            await().until(() -> app.report().decisions().stream()
+                    .anyMatch(change -> change.reason().contains("measuring on from HikariCP's default")));
+            assertThat(requests.failures()).isEmpty();
+        }
+    }
+
+    @Test
+    void aLockedTableIsForgottenOnceItIsFree() throws SQLException {
+        app.execute("create table busy (id int)");
+        try (Connection locker = database.connect()) {
+            locker.setAutoCommit(false);
+            locker.createStatement().execute("lock table busy");
+            Crowd requests = Crowd.of(60, 1, () -> app.execute("select * from busy"));
+            await().during(Duration.ofSeconds(3)).atMost(Duration.ofSeconds(15)).until(() -> app.size() == 10);
+            locker.rollback();
+            assertThat(requests.finish().failures()).isEmpty();
+        }
+        await().until(() -> app.size() == 2 && database.connections() == 2);
+        assertThat(app.report().curve()).isEmpty();
+    }
+
+    @Test
+    void growsWhileThatPaysAndShowsTheCurve() {
+        try (Crowd requests = Crowd.of(24, () -> app.execute("select pg_sleep(0.03)"))) {
+            await().atMost(Duration.ofSeconds(60)).until(() -> database.connections() >= 20);
+            assertThat(app.report().curve())
+                    .extracting(PoolReport.Point::size)
+                    .hasSizeGreaterThan(3)
+                    .isSorted();
+            assertThat(requests.failures()).isEmpty();
+        }
+    }
+
+    @Test
+    void doesNotGrowForQueriesThatFail() {
+        try (Crowd requests = Crowd.of(24, () -> app.execute("select 1 / (pg_sleep(0.02) is null)::int"))) {
+            await().until(() -> requests.failures().size() == 100);
+            await().during(Duration.ofSeconds(4)).until(() -> app.size() == 2);
+            assertThat(app.usage().throughput()).isLessThan(1);
+        }
+    }
+}
