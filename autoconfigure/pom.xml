@@ -12,6 +12,10 @@
   <artifactId>poolsizing-spring-boot-autoconfigure</artifactId>
   <name>poolsizing-spring-boot-autoconfigure</name>
 
+  <properties>
+    <spring-cloud-context.version>4.3.0</spring-cloud-context.version>
+  </properties>
+
   <dependencyManagement>
     <dependencies>
       <!-- Before Boot's, which names Testcontainers 1 in 3.5. -->
@@ -144,6 +148,59 @@
       <version>1.4.1</version>
       <scope>test</scope>
     </dependency>
+
+    <!-- Libraries that share the pool. The test fixture Library keeps each switched off until a test asks for it. -->
+    <dependency>
+      <groupId>org.springframework.boot</groupId>
+      <artifactId>spring-boot-starter-data-jpa</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.springframework.boot</groupId>
+      <artifactId>spring-boot-starter-quartz</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.flywaydb</groupId>
+      <artifactId>flyway-database-postgresql</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <!-- The last release under an open-source licence. -->
+    <dependency>
+      <groupId>org.liquibase</groupId>
+      <artifactId>liquibase-core</artifactId>
+      <version>4.33.0</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.springframework.cloud</groupId>
+      <artifactId>spring-cloud-context</artifactId>
+      <version>${spring-cloud-context.version}</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>p6spy</groupId>
+      <artifactId>p6spy</artifactId>
+      <version>3.9.1</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>net.ttddyy</groupId>
+      <artifactId>datasource-proxy</artifactId>
+      <version>1.11.0</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.dropwizard.metrics</groupId>
+      <artifactId>metrics-core</artifactId>
+      <version>4.2.39</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>com.h2database</groupId>
+      <artifactId>h2</artifactId>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 
   <profiles>
@@ -154,7 +211,20 @@
         <spring-boot.version>${boot4.version}</spring-boot.version>
         <maven.main.skip>true</maven.main.skip>
         <failIfNoTests>true</failIfNoTests>
+        <spring-cloud-context.version>5.1.0</spring-cloud-context.version>
       </properties>
+      <dependencies>
+        <dependency>
+          <groupId>org.springframework.boot</groupId>
+          <artifactId>spring-boot-flyway</artifactId>
+          <scope>test</scope>
+        </dependency>
+        <dependency>
+          <groupId>org.springframework.boot</groupId>
+          <artifactId>spring-boot-liquibase</artifactId>
+          <scope>test</scope>
+        </dependency>
+      </dependencies>
     </profile>
 
     <!-- Tests use PostgreSQL in Docker instead of the embedded one. -->
