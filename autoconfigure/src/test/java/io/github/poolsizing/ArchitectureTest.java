@@ -22,9 +22,10 @@ class ArchitectureTest {
         "gate,     HdrHistogram",
         "database, sizing",
         "hikari,   gate zaxxer springframework aopalliance",
-        "tuning,   sizing control gate database hikari zaxxer logging",
+        "diagnosis, sizing gate",
+        "tuning,   diagnosis sizing control gate database hikari zaxxer logging",
         "settings, sizing tuning zaxxer springframework",
-        "actuate,  sizing control gate hikari tuning springframework micrometer jackson"
+        "actuate,  diagnosis sizing control gate hikari tuning springframework micrometer jackson"
     })
     void aPackageImportsOnlyWhatLiesBelowIt(String name, String allowed) {
         String[] packages = Stream.concat(

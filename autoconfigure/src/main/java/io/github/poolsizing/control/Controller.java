@@ -2,6 +2,7 @@ package io.github.poolsizing.control;
 
 import io.github.poolsizing.control.Decision.Cause;
 import java.util.Locale;
+import java.util.OptionalDouble;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -43,6 +44,18 @@ public final class Controller {
 
     public static Controller startingAt(int size) {
         return new Controller(size);
+    }
+
+    /** For a pool that is taken over while in use, at another size than the formula's. */
+    public static Controller startingAt(int size, int formula) {
+        Controller controller = new Controller(size);
+        controller.start = formula;
+        return controller;
+    }
+
+    /** By how much throughput follows the size, from 0 for not at all to 1 for in full. Empty unless trials have shown it. */
+    public OptionalDouble gain() {
+        return climb.search().clearGain();
     }
 
     /** The size as operators see it. */

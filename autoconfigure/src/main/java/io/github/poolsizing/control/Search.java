@@ -1,5 +1,7 @@
 package io.github.poolsizing.control;
 
+import java.util.OptionalDouble;
+
 /**
  * Weighs the trials at one size and says where to go next. It moves only when the gain differs from {@link #WORTHWHILE}
  * by more than the noise. Its stride lengthens while it keeps its direction and halves when it turns, so it crosses a
@@ -11,6 +13,7 @@ package io.github.poolsizing.control;
  * @param undecided trials since the last move that was more than fine adjustment
  * @param hold the mean hold at the first of them, by which a change of workload is noticed; 0 before that
  * @param refutedAt the mean hold when a trial last spoke against growth; 0 if none has
+ * @param shown the gain that led to the last move; NaN if there is none
  */
 record Search(
         double weight,
@@ -19,9 +22,10 @@ record Search(
         double lastMove,
         int undecided,
         double hold,
-        double refutedAt) {
+        double refutedAt,
+        double shown) {
 
-    static final Search FRESH = new Search(0, 0, 0.07 * 0.07, 0, 0, 0, 0);
+    static final Search FRESH = new Search(0, 0, 0.07 * 0.07, 0, 0, 0, 0, Double.NaN);
 
     /** 10% more connections have to buy 1.2% more throughput. */
     private static final double WORTHWHILE = 0.12;
@@ -49,6 +53,11 @@ record Search(
         return promising() && error() > 0.2;
     }
 
+    OptionalDouble clearGain() {
+        double clear = weight > 0 && error() < 0.2 ? gain() : shown;
+        return Double.isNaN(clear) ? OptionalDouble.empty() : OptionalDouble.of(clear);
+    }
+
     boolean outdatedBy(Holds holds) {
         return hold > 0
                 && Math.abs(Math.log(holds.mean() / hold))
@@ -61,11 +70,11 @@ record Search(
     }
 
     Search restarted() {
-        return new Search(0, 0, noise, 0, 0, 0, refutedAt);
+        return new Search(0, 0, noise, 0, 0, 0, refutedAt, Double.NaN);
     }
 
     Search refuted(Holds holds) {
-        return new Search(weight, weightedGain, noise, lastMove, undecided, hold, holds.mean());
+        return new Search(weight, weightedGain, noise, lastMove, undecided, hold, holds.mean(), shown);
     }
 
     Search with(Trial.Result trial, Holds holds) {
@@ -79,7 +88,8 @@ record Search(
                 lastMove,
                 undecided + 1,
                 hold > 0 ? hold : holds.mean(),
-                refutedAt);
+                refutedAt,
+                shown);
     }
 
     int target(int size) {
@@ -102,7 +112,7 @@ record Search(
         double move = Math.log((double) to / from);
         boolean small = Math.abs(to - from) <= Math.max(1, from / 5);
         boolean turned = move * lastMove < 0;
-        return new Search(0, 0, noise, move, small && turned ? undecided : 0, small ? hold : 0, refutedAt);
+        return new Search(0, 0, noise, move, small && turned ? undecided : 0, small ? hold : 0, refutedAt, gain());
     }
 
     private double error() {

@@ -3,6 +3,7 @@ package io.github.poolsizing.gate;
 import java.util.TreeSet;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicIntegerArray;
 import java.util.concurrent.locks.LockSupport;
 import java.util.concurrent.locks.ReentrantLock;
 import org.jspecify.annotations.Nullable;
@@ -21,6 +22,9 @@ final class Admission {
 
     private static final int QUEUED = 1 << 30;
 
+    /** Every borrow writes this one element. The rest of the array keeps other data off its cache line. */
+    private static final int WORD = 32;
+
     /** How often a nested waiter looks for a stall. Long enough for a hand-over between threads to show as one. */
     private static final long STALL_CHECK = TimeUnit.MILLISECONDS.toNanos(25);
 
@@ -38,7 +42,7 @@ final class Admission {
 
     private final Ledger ledger;
     private final Tally tally;
-    private final AtomicInteger state = new AtomicInteger();
+    private final AtomicIntegerArray state = new AtomicIntegerArray(2 * WORD);
     private final AtomicInteger waiting = new AtomicInteger();
     private final AtomicInteger own = new AtomicInteger();
     private final ReentrantLock lock = new ReentrantLock();
@@ -60,8 +64,8 @@ final class Admission {
 
     /** Admits an outermost borrow if there is room and nobody waits. */
     boolean tryEnter() {
-        for (int inside = state.get(); inside < outerLimit; inside = state.get()) {
-            if (state.compareAndSet(inside, inside + 1)) {
+        for (int inside = state.get(WORD); inside < outerLimit; inside = state.get(WORD)) {
+            if (state.compareAndSet(WORD, inside, inside + 1)) {
                 if (inside >= outerLimit) { // lowered meanwhile
                     leave(false);
                     return false;
@@ -78,11 +82,11 @@ final class Admission {
         if (isOwn) {
             own.incrementAndGet();
         }
-        tally.admitted((state.incrementAndGet() & ~QUEUED) - own.get());
+        tally.admitted((state.incrementAndGet(WORD) & ~QUEUED) - own.get());
     }
 
     void leave(boolean isOwn) {
-        boolean queued = state.decrementAndGet() >= QUEUED;
+        boolean queued = state.decrementAndGet(WORD) >= QUEUED;
         if (isOwn) {
             own.decrementAndGet();
         }
@@ -142,7 +146,7 @@ final class Admission {
     }
 
     int inside() {
-        return state.get() & ~QUEUED;
+        return state.get(WORD) & ~QUEUED;
     }
 
     int waiting() {
@@ -153,7 +157,7 @@ final class Admission {
         waiter.ticket = tickets++;
         queue.add(waiter);
         waiter.borrower.waiting = true;
-        state.updateAndGet(inside -> inside | QUEUED);
+        state.updateAndGet(WORD, inside -> inside | QUEUED);
         serve();
         if (!waiter.answered && !waiter.own) {
             waiter.counted = true;
@@ -182,7 +186,7 @@ final class Admission {
             answer(next, closed ? Refusal.Kind.CLOSED : null);
         }
         if (queue.isEmpty()) {
-            state.updateAndGet(inside -> inside & ~QUEUED);
+            state.updateAndGet(WORD, inside -> inside & ~QUEUED);
         }
     }
 

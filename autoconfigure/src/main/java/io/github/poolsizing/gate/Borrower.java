@@ -21,6 +21,7 @@ final class Borrower {
     Lease latest;
 
     int lastSlot;
+    int borrows;
     private int unreturned;
     private int deepest;
     private volatile @Nullable String family;
@@ -55,6 +56,7 @@ final class Borrower {
     void took(Lease lease, int depth) {
         lease.outer = latest;
         latest = lease;
+        lease.number = ++borrows;
         unreturned = depth == 1 ? 1 : unreturned + 1;
         deepest = depth == 1 ? 1 : Math.max(deepest, depth);
     }

@@ -13,6 +13,7 @@ public final class Gate {
 
     private final Ledger ledger = new Ledger();
     private final Tally tally = new Tally();
+    private final Tracer tracer = new Tracer();
     private final Nesting nesting = new Nesting();
     private final Admission admission = new Admission(ledger, tally);
 
@@ -26,7 +27,7 @@ public final class Gate {
     public Lease acquire(long timeoutNanos) throws Refusal, InterruptedException {
         Borrower borrower = borrowers.get();
         int depth = borrower.held() + 1;
-        if (depth == 1 && admission.tryEnter()) {
+        if (depth == 1 && (admission.tryEnter() || enterShortly())) {
             return open(borrower, depth);
         }
         sweep();
@@ -37,6 +38,7 @@ public final class Gate {
         lease.waited = waiter.grantedAt - waiter.arrived;
         lease.beyondLimit = waiter.beyondLimit;
         borrower.took(lease, depth);
+        tracer.trace(lease, depth);
         if (limits.acrossThreads()) {
             admission.review();
         }
@@ -85,6 +87,7 @@ public final class Gate {
                 tally.returned(lease);
             }
             lease.connection = null;
+            lease.stack = null;
             if (!lease.own && lease.borrower.thread == Thread.currentThread()) {
                 learn(lease.borrower.gaveBack());
             }
@@ -118,7 +121,7 @@ public final class Gate {
         sweep();
         admission.review();
         long now = System.nanoTime();
-        List<Double> ages = ledger.matching(Gate::inUse).stream()
+        List<Double> ages = inUse().stream()
                 .map(lease -> Math.max(0, now - lease.since) / 1e9)
                 .toList();
         return tally.read(now, ages, admission.waiting());
@@ -127,12 +130,20 @@ public final class Gate {
     /** Connections in the application's hands. */
     public int active() {
         sweep();
-        return ledger.matching(Gate::inUse).size();
+        return inUse().size();
     }
 
     /** Leases that are out, with or without a connection yet, the starter's own included. */
     public int admitted() {
         return admission.inside();
+    }
+
+    public List<Lease> inUse() {
+        return ledger.matching(Gate::isInUse);
+    }
+
+    public Tracer tracer() {
+        return tracer;
     }
 
     public int waiting() {
@@ -158,10 +169,26 @@ public final class Gate {
         admission.close();
     }
 
+    /**
+     * Where holds last microseconds, a queue never drains once it has formed, because every turn then costs a switch of
+     * threads. Standing back for a moment lets it drain. Nobody in the queue is overtaken.
+     */
+    @SuppressWarnings("ThreadPriorityCheck")
+    private boolean enterShortly() {
+        for (int tries = tally.hurried() ? 16 : 0; tries > 0; tries--) {
+            Thread.yield();
+            if (admission.tryEnter()) {
+                return true;
+            }
+        }
+        return false;
+    }
+
     private Lease open(Borrower borrower, int depth) {
         boolean timed = tally.shouldTime();
         Lease lease = ledger.open(borrower, timed ? System.nanoTime() : tally.roughlyNow(), timed, false);
         borrower.took(lease, depth);
+        tracer.trace(lease, depth);
         return lease;
     }
 
@@ -184,7 +211,7 @@ public final class Gate {
         }
     }
 
-    private static boolean inUse(Lease lease) {
+    private static boolean isInUse(Lease lease) {
         return lease.connection != null && !lease.own;
     }
 }

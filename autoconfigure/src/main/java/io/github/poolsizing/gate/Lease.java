@@ -27,12 +27,17 @@ public final class Lease {
     long waited;
     boolean beyondLimit;
     boolean failed;
+    int number;
 
-    // Other threads read these two without synchronisation, and only to notice something a moment later.
+    @Nullable
+    Throwable stack;
+
+    // Other threads read these three without synchronisation, and only to notice something a moment later.
     @Nullable
     Connection connection;
 
     private Thread user;
+    private int uses;
 
     Lease(Borrower borrower, AtomicReference<@Nullable Lease> slot, long since, boolean timed, boolean own) {
         this.borrower = borrower;
@@ -55,6 +60,7 @@ public final class Lease {
 
     /** Notes that the calling thread is using the connection. */
     public void touch() {
+        uses++;
         Thread current = Thread.currentThread();
         if (user != current) {
             user = current;
@@ -67,7 +73,27 @@ public final class Lease {
         this.failed = failed;
     }
 
-    boolean handedOff() {
+    /** The thread that used the connection last. */
+    public Thread thread() {
+        return user;
+    }
+
+    /** A number that changes whenever a statement is made or run. */
+    public int uses() {
+        return uses;
+    }
+
+    /** How many borrows its borrower has made since this one. */
+    public int borrowsSince() {
+        return borrower.borrows - number;
+    }
+
+    /** Where it was borrowed, if the {@link Tracer} took note. */
+    public @Nullable Throwable stack() {
+        return stack;
+    }
+
+    public boolean handedOff() {
         return user != borrower.thread;
     }
 
@@ -76,7 +102,7 @@ public final class Lease {
         return borrower.waiting && !handedOff();
     }
 
-    boolean returned() {
+    public boolean returned() {
         return slot.get() != this;
     }
 

@@ -12,6 +12,12 @@ final class Ledger {
 
     private final List<AtomicReference<@Nullable Lease>> slots = new CopyOnWriteArrayList<>();
 
+    /** As long as a cache line, so that two cores which use neighbouring slots do not slow each other. */
+    @SuppressWarnings({"unused", "serial"})
+    private static final class Slot extends AtomicReference<@Nullable Lease> {
+        long a, b, c, d, e, f, g, h, i, j, k, l, m, n;
+    }
+
     /** Starts at the slot that the thread had last, which is usually free and still in its cache. */
     Lease open(Borrower borrower, long since, boolean timed, boolean own) {
         while (true) {
@@ -26,7 +32,7 @@ final class Ledger {
                     }
                 }
             }
-            slots.add(new AtomicReference<>());
+            slots.add(new Slot());
         }
     }
 

@@ -33,6 +33,11 @@ final class Tally {
         return oneIn == 1 || ThreadLocalRandom.current().nextInt(oneIn) == 0;
     }
 
+    /** Whether connections come back so fast that parking a thread would take longer than waiting for one. */
+    boolean hurried() {
+        return timeOneIn > 4;
+    }
+
     long roughlyNow() {
         return lastReading;
     }

@@ -25,11 +25,16 @@ public final class GatedPool {
     private final Gate gate = new Gate();
     private final Capacity capacity;
     private final Facade facade;
+    private final Borrow fromSource = this::fromSource;
     private final LongAdder timeouts = new LongAdder();
 
     /** A subclass's own {@code getConnection()} may set up the session, and must never be skipped. */
     private final boolean customBorrow;
 
+    private final LongAdder deadlocks = new LongAdder();
+    private final LongAdder starting = new LongAdder();
+    private volatile @Nullable Throwable startFailure;
+    private volatile String explanation = "";
     private volatile boolean limiting;
     private volatile boolean everSuspended;
     private volatile long lastSuspended;
@@ -103,6 +108,26 @@ public final class GatedPool {
         return timeouts.sum();
     }
 
+    /** Borrows that gave way to a deadlock. */
+    public long deadlocks() {
+        return deadlocks.sum();
+    }
+
+    /** Whether a caller waits for a connection that has yet to be opened or tested. */
+    public boolean connecting() {
+        return starting.sum() > 0 || (waitingInside() > 0 && gate.inUse().size() < capacity.maximum());
+    }
+
+    /** Why the pool could not start, or could not open its latest connection. */
+    public @Nullable Throwable connectFailure() {
+        return started() ? capacity.connectFailure() : startFailure;
+    }
+
+    /** Sets what is added to the message of a timeout. */
+    public void explainTimeoutsWith(String text) {
+        explanation = " " + text;
+    }
+
     /** Whether the pool has a metrics tracker that was installed out of the starter's reach. */
     public boolean metersMissGate() {
         return facade.metersMissGate();
@@ -121,6 +146,10 @@ public final class GatedPool {
     public Connection borrowOwn(Duration timeout) throws SQLException, InterruptedException {
         if (!(source.getHikariPoolMXBean() instanceof HikariPool pool) || !source.isRunning()) {
             throw new SQLTransientConnectionException("The pool is not running");
+        }
+        if (pool.getIdleConnections() > 0 && gate.waiting() > 0 && gate.admitted() < pool.getTotalConnections()) {
+            // One that the gate is not lending. The server then shows the application's connections undisturbed.
+            return pool.getConnection(timeout.toMillis());
         }
         Lease lease;
         try {
@@ -145,22 +174,37 @@ public final class GatedPool {
                             && source.isRunning()
                             && source.getHikariPoolMXBean() instanceof HikariPool pool
                     ? lend(lease, () -> pool.getConnection(Math.max(1, remaining)))
-                    : lend(lease, source::getConnection);
+                    : lend(lease, fromSource);
         } catch (SQLTransientConnectionException e) {
             timeouts.increment();
 
-            throw lease.waited() > 0 ? unavailable(timedOut(timeout), e.getCause()) : e;
+            throw lease.waited() > 0 ? unavailable(timedOut(timeout), e.getCause()) : explained(e);
         }
     }
 
     private Connection count() throws SQLException {
         long start = System.nanoTime();
         try {
-            Connection connection = source.getConnection();
+            Connection connection = fromSource();
             return LentConnection.wrap(connection, gate, gate.count(connection, System.nanoTime() - start), false);
         } catch (SQLTransientConnectionException e) {
             timeouts.increment();
+            throw explained(e);
+        }
+    }
+
+    private Connection fromSource() throws SQLException {
+        if (started()) {
+            return source.getConnection();
+        }
+        starting.increment();
+        try {
+            return source.getConnection();
+        } catch (SQLException | RuntimeException e) {
+            startFailure = e;
             throw e;
+        } finally {
+            starting.decrement();
         }
     }
 
@@ -207,6 +251,7 @@ public final class GatedPool {
             return new SQLException("HikariDataSource " + source + " has been closed.");
         }
         timeouts.increment();
+        deadlocks.add(kind == Refusal.Kind.DEADLOCKED ? 1 : 0);
         facade.timedOutAtGate(kind == Refusal.Kind.TIMED_OUT ? timeout : 0);
         return kind == Refusal.Kind.TIMED_OUT
                 ? unavailable(timedOut(timeout), capacity.connectFailure())
@@ -227,6 +272,18 @@ public final class GatedPool {
         int active = gate.active();
         String message = source.getPoolName() + " - Connection is not available, " + why + " (total=" + open
                 + ", active=" + active + ", idle=" + Math.max(0, open - active) + ", waiting=" + waiting() + ")";
+        return explained(message, cause);
+    }
+
+    /** A driver's own exception of this type, from starting the pool, is left as it is. */
+    private SQLException explained(SQLTransientConnectionException timeout) {
+        return timeout.getClass() == SQLTransientConnectionException.class && started()
+                ? explained(String.valueOf(timeout.getMessage()), timeout.getCause())
+                : timeout;
+    }
+
+    private SQLException explained(String hikaris, @Nullable Throwable cause) {
+        String message = hikaris + explanation;
         if (!(cause instanceof SQLException failure)) {
             return new SQLTransientConnectionException(message, cause);
         }

@@ -101,7 +101,12 @@ public final class Settings {
                 explicit.minimumIdle(),
                 input(name, Key.PEAK_WINDOW).get(),
                 input(name, Key.PEAK_HEADROOM).get(),
-                service);
+                service,
+                ownSize,
+                propertyPrefix != null ? propertyPrefix : "<the prefix of " + name + ">",
+                reader.get("spring.jpa.open-in-view")
+                        .filter(set -> set.value().strip().equalsIgnoreCase("false"))
+                        .isEmpty());
     }
 
     /** Fails for an entry under {@code poolsizing.pools} that names none of these pools. */

@@ -24,4 +24,25 @@ public record Declared(
         Input<Integer> connectionsPerThread,
         Input<Workload> workload,
         Input<Boolean> pooler,
-        Input<String> serverless) {}
+        Input<String> serverless) {
+
+    public Declared withMaxSize(Input<Integer> size) {
+        return new Declared(
+                databaseCores,
+                spindles,
+                maxConnections,
+                share,
+                reserve,
+                hostCores,
+                replicas,
+                maxReplicas,
+                surge,
+                minSize,
+                size,
+                maxThreads,
+                connectionsPerThread,
+                workload,
+                pooler,
+                serverless);
+    }
+}

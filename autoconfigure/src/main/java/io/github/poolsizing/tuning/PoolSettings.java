@@ -13,6 +13,9 @@ import java.time.Duration;
  * @param probe whether the starter may send SQL
  * @param minimumIdle known only where the user set it
  * @param service the name under which replicas recognise each other
+ * @param ownSize the pool's maximum-pool-size, known only where the user set it
+ * @param prefix that of the pool's own properties
+ * @param openInView whether open-in-view applies if the application uses JPA
  */
 public record PoolSettings(
         boolean enabled,
@@ -22,4 +25,7 @@ public record PoolSettings(
         Input<Integer> minimumIdle,
         Duration peakWindow,
         Amount peakHeadroom,
-        String service) {}
+        String service,
+        Input<Integer> ownSize,
+        String prefix,
+        boolean openInView) {}

@@ -1,6 +1,8 @@
 package io.github.poolsizing.tuning;
 
 import io.github.poolsizing.control.Curve;
+import io.github.poolsizing.diagnosis.Holder;
+import io.github.poolsizing.diagnosis.Verdict;
 import io.github.poolsizing.sizing.Finding;
 import io.github.poolsizing.sizing.Input;
 import io.github.poolsizing.sizing.Plan;
@@ -23,4 +25,6 @@ public record PoolStatus(
         double throughput,
         Plan plan,
         List<Finding> findings,
-        List<Curve.Point> curve) {}
+        List<Curve.Point> curve,
+        Verdict verdict,
+        List<Holder> holders) {}

@@ -129,7 +129,7 @@ final class Survey {
         try (Connection connection = pool.borrowOwn(BORROW_TIMEOUT)) {
             countable = read(connection);
             failure = null;
-        } catch (SQLException | RuntimeException e) {
+        } catch (SQLException | RuntimeException | LinkageError e) {
             LOG.debug("Could not read the database: " + kind(e));
             limitsDue = System.nanoTime(); // the next answer may come from another server
             used = !answered || used;
@@ -187,7 +187,7 @@ final class Survey {
     }
 
     /** The driver's message can quote SQL or a URL, so only the kind of failure is shown. */
-    private static String kind(Exception e) {
+    private static String kind(Throwable e) {
         return e.getClass().getSimpleName()
                 + (e instanceof SQLException sql && sql.getSQLState() != null ? ", SQLSTATE " + sql.getSQLState() : "");
     }

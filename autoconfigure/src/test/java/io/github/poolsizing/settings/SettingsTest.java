@@ -53,7 +53,10 @@ class SettingsTest {
                         notSet(),
                         Duration.ofMinutes(15),
                         Amount.percent(25),
-                        "application"));
+                        "application",
+                        Input.unknown("not set"),
+                        "spring.datasource.hikari",
+                        true));
     }
 
     @Test
@@ -107,7 +110,10 @@ class SettingsTest {
                         notSet(),
                         Duration.ofSeconds(90),
                         Amount.percent(10),
-                        "orders"));
+                        "orders",
+                        Input.unknown("not set"),
+                        "spring.datasource.hikari",
+                        true));
     }
 
     @ParameterizedTest

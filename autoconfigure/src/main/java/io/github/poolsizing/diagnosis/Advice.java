@@ -1,0 +1,99 @@
+package io.github.poolsizing.diagnosis;
+
+import io.github.poolsizing.sizing.Finding;
+import java.time.Duration;
+import java.util.Locale;
+import java.util.Optional;
+
+/** Findings on settings, each with the property to paste. */
+public final class Advice {
+
+    private static final Duration SLOW_CONNECT = Duration.ofMillis(200);
+
+    private final String prefix;
+
+    /** Takes the prefix of the pool's own properties, such as {@code spring.datasource.hikari}. */
+    public Advice(String prefix) {
+        this.prefix = prefix;
+    }
+
+    public Optional<Finding> recommendedSize(int size, int recommended, boolean measured) {
+        return when(
+                size != recommended,
+                "RECOMMENDED_SIZE",
+                "The pool has " + size + " connections, and " + recommended + " is recommended from "
+                        + (measured ? "a whole peak window without a queue." : "the formula and the peak so far."),
+                prefix + ".maximum-pool-size=" + recommended);
+    }
+
+    /** For a ceiling that comes from a known limit and a known number of replicas. */
+    public Optional<Finding> fixedSize(int size, int replicas, int ceiling) {
+        return when(
+                size > ceiling,
+                "FIXED_SIZE_OVER_LIMIT",
+                "With " + size + " connections each, " + replicas + " replicas open " + (long) size * replicas
+                        + ", and more during a rollout. The database's limit leaves room for " + ceiling + " each.",
+                prefix + ".maximum-pool-size=" + ceiling);
+    }
+
+    public Optional<Finding> openInView(Holding holding, double holdMillis) {
+        return when(
+                holding.inView() >= 0.3 && holding.samples() >= 5 && holdMillis >= 20,
+                "OPEN_IN_VIEW",
+                String.format(
+                        Locale.ROOT,
+                        "Open-in-view keeps a connection until the request ends. Requests hold theirs outside any"
+                                + " transaction for %.0f%% of all connection time, with holds of about %.0f ms.",
+                        100 * holding.inView(),
+                        holdMillis),
+                "spring.jpa.open-in-view=false");
+    }
+
+    /** A lifetime of zero is unlimited. */
+    public Optional<Finding> lifetime(Duration lifetime, Duration serverIdleTimeout) {
+        // HikariCP accepts nothing below 30 s.
+        long shorter = Math.max(30_000, serverIdleTimeout.toMillis() * 9 / 10);
+        return when(
+                lifetime.isZero() || lifetime.compareTo(serverIdleTimeout) > 0,
+                "LIFETIME_ABOVE_IDLE_TIMEOUT",
+                "The server closes connections that are idle for " + serverIdleTimeout.toSeconds()
+                        + " s, and the pool keeps them for "
+                        + (lifetime.isZero() ? "ever" : lifetime.toSeconds() + " s") + ".",
+                prefix + ".max-lifetime=" + shorter);
+    }
+
+    /** For a pool that keeps no idle connections. */
+    public Optional<Finding> coldConnects(Duration wait) {
+        return when(
+                wait.compareTo(SLOW_CONNECT) >= 0,
+                "SLOW_CONNECTS",
+                "The pool keeps no connection warm, and a caller waited " + wait.toMillis() + " ms for one to open.",
+                prefix + ".minimum-idle=2");
+    }
+
+    public Optional<Finding> leakDetection(Holding holding, Duration threshold) {
+        return when(
+                holding.leaked() > 0 && threshold.isZero(),
+                "LEAK_DETECTION_OFF",
+                "Connections leak, and HikariCP's leak detection, which logs the whole stack of each, is off.",
+                prefix + ".leak-detection-threshold=60000");
+    }
+
+    /** {@code threads} is Tn: as declared, or else the most callers seen at once. */
+    public Optional<Finding> nesting(Holding holding, int depth, int threads, int declaredDepth) {
+        return when(
+                depth > 1,
+                "NESTED_BORROWS",
+                "A thread holds up to " + depth + " connections at once"
+                        + (holding.nestingSite() == null ? "" : ", as in " + holding.nestingSite())
+                        + ". A plain pool needs " + threads + " threads x (" + depth + " - 1) + 1 = "
+                        + ((long) threads * (depth - 1) + 1)
+                        + " to rule out a deadlock. With the gate, outside advise mode, "
+                        + depth + " is enough.",
+                declaredDepth >= depth ? "Nothing to do." : "poolsizing.connections-per-thread=" + depth);
+    }
+
+    private static Optional<Finding> when(boolean applies, String code, String message, String action) {
+        return applies ? Optional.of(new Finding(code, message, action)) : Optional.empty();
+    }
+}

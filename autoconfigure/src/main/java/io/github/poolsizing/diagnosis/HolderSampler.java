@@ -1,0 +1,138 @@
+package io.github.poolsizing.diagnosis;
+
+import io.github.poolsizing.diagnosis.Holding.Stall;
+import io.github.poolsizing.gate.Gate;
+import io.github.poolsizing.gate.Lease;
+import io.github.poolsizing.gate.Tracer;
+import java.time.Duration;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.concurrent.atomic.AtomicLong;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Looks at the threads that hold a pool's connections, from the tuner's thread. A look at a random holder every so
+ * often is a fair sample of connection time. Each look briefly stops the JVM, so their rate is bounded per pool and over
+ * all pools.
+ */
+public final class HolderSampler {
+
+    static final String UNKNOWN = "unknown";
+
+    private static final double EVERY_SECONDS = 0.19;
+    private static final int BORROWERS = 256;
+
+    /** Looks in a row that must agree before a stall is put down to their cause. */
+    private static final int STALL_LOOKS = 3;
+
+    /** The JVM's allowance: a look every 25 ms, of which a quarter of a second's worth can be saved up. */
+    private static final AtomicLong SPENT_UNTIL = new AtomicLong(System.nanoTime());
+
+    private static final long LOOK_NANOS = 25_000_000;
+
+    private final Gate gate;
+    private final Ranking ranking = new Ranking();
+    private final Leaks leaks = new Leaks();
+    private final Set<String> borrowers = new LinkedHashSet<>();
+    private @Nullable String nestingSite;
+    private boolean jpa;
+    private double sinceLook;
+    private int stallLooks;
+    private Stall stall = Stall.NONE;
+    private int agreeing;
+
+    public HolderSampler(Gate gate) {
+        this.gate = gate;
+    }
+
+    /** {@code stalled} says that callers wait and nothing has come back for a while. */
+    public void tick(Duration elapsed, boolean stalled) {
+        sinceLook += Math.min(1, elapsed.toNanos() / 1e9);
+        if (!stalled) {
+            stallLooks = 0;
+            agreeing = 0;
+        }
+        if (leaks.wantsTraces()) {
+            gate.tracer().allow(50, 50);
+        }
+        // A stall is looked into at once, while the ceiling may still have room to end it.
+        if (sinceLook >= EVERY_SECONDS || (stalled && stallLooks < STALL_LOOKS)) {
+            round(sinceLook, stalled);
+            sinceLook = 0;
+        }
+    }
+
+    public Stall stall() {
+        return agreeing >= STALL_LOOKS ? stall : Stall.NONE;
+    }
+
+    public Holding holding() {
+        return new Holding(
+                ranking.top(),
+                ranking.samples(),
+                ranking.outsideSql(),
+                jpa ? ranking.inView() : 0,
+                leaks.leaked(),
+                leaks.site().orElse(null),
+                nestingSite,
+                stall());
+    }
+
+    private void round(double seconds, boolean stalled) {
+        gate.tracer().allow(1, leaks.wantsTraces() ? 50 : 20);
+        gate.tracer().take().forEach(this::learn);
+        List<Lease> out = gate.inUse();
+        ranking.pass(seconds);
+        leaks.update(out, seconds);
+        leaks.suspect().filter(lease -> mayLook()).ifPresent(lease -> leaks.examine(lease, look(lease)));
+        if (out.isEmpty() || !mayLook()) {
+            return;
+        }
+        Lease lease = out.get(ThreadLocalRandom.current().nextInt(out.size()));
+        String abandonedAt = leaks.siteOf(lease).orElse(null);
+        Stack stack = abandonedAt == null ? look(lease) : new Stack();
+        if (!lease.returned()) { // otherwise the thread is already at something else
+            ranking.add(
+                    abandonedAt != null ? abandonedAt : stack.site(borrowers).orElse(UNKNOWN),
+                    stack,
+                    seconds * out.size());
+            if (stalled) {
+                explainStall(stack);
+            }
+        }
+    }
+
+    private void explainStall(Stack stack) {
+        Stall seen =
+                stack.borrowing() ? Stall.ON_CONNECTIONS : stack.awaitsTask() ? Stall.ON_OTHER_THREADS : Stall.NONE;
+        agreeing = seen == stall ? agreeing + 1 : 1;
+        stall = seen;
+        stallLooks++;
+    }
+
+    private void learn(Tracer.Trace trace) {
+        Stack stack = new Stack(trace.stack().getStackTrace());
+        jpa |= stack.inJpa();
+        stack.innermost().ifPresent(site -> {
+            if (borrowers.add(site) && borrowers.size() > BORROWERS) {
+                borrowers.remove(borrowers.iterator().next());
+            }
+            if (trace.depth() > 1 && (nestingSite == null || trace.depth() == gate.nesting())) {
+                nestingSite = site;
+            }
+        });
+    }
+
+    private static Stack look(Lease lease) {
+        return new Stack(lease.thread().getStackTrace());
+    }
+
+    private static boolean mayLook() {
+        long now = System.nanoTime();
+        long spent = SPENT_UNTIL.get();
+        long from = now - spent > 10 * LOOK_NANOS ? now - 10 * LOOK_NANOS : spent;
+        return now - from >= LOOK_NANOS && SPENT_UNTIL.compareAndSet(spent, from + LOOK_NANOS);
+    }
+}

@@ -1,0 +1,94 @@
+package io.github.poolsizing.diagnosis;
+
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+/** Connection-seconds by holder, fading with time. It keeps the {@value #SITES} heaviest and shows {@value #SHOWN}. */
+final class Ranking {
+
+    private static final int SITES = 64;
+    private static final int SHOWN = 10;
+    private static final int DOINGS = 8;
+    private static final double MEMORY_SECONDS = 8;
+
+    private static final class Row {
+        double held;
+        double outside;
+        double inView;
+        final Map<String, Double> doings = new HashMap<>();
+    }
+
+    private final Map<String, Row> rows = new HashMap<>();
+    private double seconds;
+    private double samples;
+
+    void pass(double elapsed) {
+        double keep = Math.exp(-elapsed / MEMORY_SECONDS);
+        seconds = seconds * keep + elapsed;
+        samples *= keep;
+        for (Row row : rows.values()) {
+            row.held *= keep;
+            row.outside *= keep;
+            row.inView *= keep;
+            row.doings.replaceAll((doing, weight) -> weight * keep);
+        }
+        rows.values().removeIf(row -> row.held < 0.001);
+    }
+
+    /** One look at a holder, standing for this many connection-seconds. */
+    void add(String site, Stack stack, double weight) {
+        if (!rows.containsKey(site) && rows.size() == SITES) {
+            rows.remove(Collections.min(rows.entrySet(), Comparator.comparingDouble(entry -> entry.getValue().held))
+                    .getKey());
+        }
+        Row row = rows.computeIfAbsent(site, unused -> new Row());
+        String doing = stack.doing(site);
+        if (!row.doings.containsKey(doing) && row.doings.size() == DOINGS) {
+            row.doings.remove(Collections.min(row.doings.entrySet(), Map.Entry.comparingByValue())
+                    .getKey());
+        }
+        row.doings.merge(doing, weight, Double::sum);
+        row.held += weight;
+        if (!stack.inSql() && !stack.borrowing()) {
+            row.outside += weight;
+            row.inView += stack.inRequest() && !stack.inTransaction() ? weight : 0;
+        }
+        samples++;
+    }
+
+    double samples() {
+        return samples;
+    }
+
+    double outsideSql() {
+        return share(rows.values().stream().mapToDouble(row -> row.outside).sum());
+    }
+
+    /** The share of all holding that was done by a request outside both SQL and a transaction. */
+    double inView() {
+        return share(rows.values().stream().mapToDouble(row -> row.inView).sum());
+    }
+
+    List<Holder> top() {
+        return rows.entrySet().stream()
+                .map(entry -> holder(entry.getKey(), entry.getValue()))
+                .sorted(Comparator.comparingDouble(Holder::share).reversed())
+                .limit(SHOWN)
+                .toList();
+    }
+
+    private Holder holder(String site, Row row) {
+        String doing = Collections.max(row.doings.entrySet(), Map.Entry.comparingByValue())
+                .getKey();
+        return new Holder(site, doing, share(row.held), row.outside / row.held, row.outside / seconds);
+    }
+
+    private double share(double weight) {
+        return weight == 0
+                ? 0
+                : weight / rows.values().stream().mapToDouble(row -> row.held).sum();
+    }
+}

@@ -1,0 +1,23 @@
+package io.github.poolsizing.diagnosis;
+
+/** What state a pool is in, the evidence for that, and the one thing to do about it. */
+public record Verdict(Code code, String message, String action) {
+
+    /** The states that are told apart. */
+    public enum Code {
+        HEALTHY,
+        OVERSIZED,
+        WARMING_UP,
+        POOL_TOO_SMALL,
+        DATABASE_SATURATED,
+        LOCK_CONTENTION,
+        HELD_OUTSIDE_SQL,
+        LEAK,
+        POOL_LOCKED,
+        CANNOT_CONNECT,
+        SERVER_FULL
+    }
+
+    public static final Verdict NOT_STARTED =
+            new Verdict(Code.WARMING_UP, "The pool has not been used yet.", "Nothing to do.");
+}
