@@ -7,6 +7,7 @@ import io.github.poolsizing.sizing.Finding;
 import io.github.poolsizing.sizing.Plan;
 import java.math.BigDecimal;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Executor;
@@ -27,6 +28,7 @@ public final class PoolTuner {
     private final Steering steering;
     private final Doctor doctor;
     private final KeepBack keepBack = new KeepBack();
+    private final Timeline timeline = new Timeline();
     private final AtomicBoolean busy = new AtomicBoolean();
 
     /** Whether the starter has ever set this pool's size. Until then HikariCP is not touched at all. */
@@ -56,6 +58,10 @@ public final class PoolTuner {
 
     public History history() {
         return steering.history();
+    }
+
+    public Timeline timeline() {
+        return timeline;
     }
 
     public synchronized PoolStatus status() {
@@ -160,6 +166,8 @@ public final class PoolTuner {
             announce();
         }
         doctor.update(sample, steering);
+        // In advise mode the peak includes callers that wait inside HikariCP.
+        timeline.add(Instant.now(), steering.target().size(), Math.min(sample.peak(), sample.open()), sample.waiting());
     }
 
     private Sample sample() {
