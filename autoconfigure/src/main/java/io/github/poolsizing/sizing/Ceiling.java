@@ -3,6 +3,7 @@ package io.github.poolsizing.sizing;
 import java.math.BigDecimal;
 import java.math.RoundingMode;
 import java.util.List;
+import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.stream.Collectors;
 
@@ -91,6 +92,13 @@ final class Ceiling {
             return cut(ceiling, Sizing.BLIND_SIZE, "HikariCP's default, as the " + missing + " is unknown");
         }
         return ceiling;
+    }
+
+    Optional<Budget> fleetBudget() {
+        return lowest(Limit.of(observed.server(), declared)).stream()
+                .mapToObj(usable ->
+                        new Budget(usable, reserve(declared, usable), Math.max(0, budget(usable)), peakReplicas()))
+                .findFirst();
     }
 
     /** How to fit every pool's floor, to follow "or". */

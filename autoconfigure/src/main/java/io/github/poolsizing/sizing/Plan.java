@@ -2,6 +2,7 @@ package io.github.poolsizing.sizing;
 
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 
 /**
  * The result of the arithmetic for one pool.
@@ -9,6 +10,7 @@ import java.util.Map;
  * @param floor as computed: it may lie above the ceiling, which then wins
  * @param size the starting size: the formula, raised to the floor, then cut to the ceiling
  * @param connectionsPerThread the larger of the declared and the observed nesting
+ * @param budget empty while no connection limit is known
  * @param inputs every input by its name at the endpoint, in reading order
  * @param explanation the arithmetic in plain words, one step a line
  */
@@ -18,6 +20,7 @@ public record Plan(
         int ceiling,
         int size,
         int connectionsPerThread,
+        Optional<Budget> budget,
         Map<String, Input<?>> inputs,
         List<String> explanation,
         List<Finding> findings) {}

@@ -87,7 +87,15 @@ public final class Sizing {
         int ceiling = bound.compute();
         int size = size(wanted, floor, ceiling, bound.poolerAdvice());
         return new Plan(
-                formula, floor, ceiling, size, connectionsPerThread.get(), inputs(), sheet.lines(), sheet.findings());
+                formula,
+                floor,
+                ceiling,
+                size,
+                connectionsPerThread.get(),
+                bound.fleetBudget(),
+                inputs(),
+                sheet.lines(),
+                sheet.findings());
     }
 
     private int formula() {
