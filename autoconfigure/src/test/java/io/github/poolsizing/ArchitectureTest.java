@@ -25,7 +25,7 @@ class ArchitectureTest {
         "diagnosis, sizing gate",
         "tuning,   diagnosis sizing control gate database hikari zaxxer logging",
         "settings, sizing tuning zaxxer springframework",
-        "actuate,  diagnosis sizing control gate hikari tuning springframework micrometer jackson"
+        "actuate,  diagnosis sizing control gate hikari tuning settings springframework micrometer jackson"
     })
     void aPackageImportsOnlyWhatLiesBelowIt(String name, String allowed) {
         String[] packages = Stream.concat(

@@ -1,13 +1,18 @@
 package io.github.poolsizing.actuate;
 
 import com.fasterxml.jackson.annotation.JsonInclude;
+import io.github.poolsizing.diagnosis.Holder;
+import io.github.poolsizing.diagnosis.Verdict;
 import io.github.poolsizing.gate.Percentiles;
 import io.github.poolsizing.hikari.GatedPool;
+import io.github.poolsizing.sizing.Budget;
 import io.github.poolsizing.sizing.Finding;
 import io.github.poolsizing.sizing.Plan;
 import io.github.poolsizing.tuning.History;
 import io.github.poolsizing.tuning.PoolStatus;
 import io.github.poolsizing.tuning.PoolTuner;
+import io.github.poolsizing.tuning.Timeline;
+import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -27,9 +32,13 @@ public record PoolReport(
         @Nullable Usage usage,
         @Nullable Map<String, Source> inputs,
         @Nullable List<String> explanation,
+        @Nullable Budget budget,
+        @Nullable Verdict verdict,
         @Nullable List<Finding> findings,
         @Nullable List<Change> decisions,
-        @Nullable List<Point> curve)
+        @Nullable List<Point> curve,
+        @Nullable List<Holder> holders,
+        @Nullable List<Moment> timeline)
         implements OperationResponseBody {
 
     /** Connections. */
@@ -74,13 +83,40 @@ public record PoolReport(
     /** Successful borrows per second at one size. */
     public record Point(int size, double throughput) {}
 
-    static PoolReport unmanaged(String reason) {
-        return new PoolReport(null, "unmanaged", reason, false, null, null, null, null, null, null, null);
+    /** The size, and the most in use and waiting, in the seconds from this time on. */
+    public record Moment(String time, int size, int active, int waiting) {
+
+        static Moment of(Timeline.Point point) {
+            return new Moment(
+                    Instant.ofEpochSecond(point.epochSecond()).toString(),
+                    point.size(),
+                    point.active(),
+                    point.waiting());
+        }
     }
 
-    static PoolReport of(PoolTuner tuner) {
+    static PoolReport unmanaged(String reason) {
+        return new PoolReport(
+                null, "unmanaged", reason, false, null, null, null, null, null, null, null, null, null, null, null);
+    }
+
+    static PoolReport of(PoolTuner tuner, boolean withTimeline) {
         PoolStatus status = tuner.status();
-        Plan plan = status.plan();
+        return of(tuner, status, status.plan(), status.recommended(), status.findings(), withTimeline);
+    }
+
+    /** The arithmetic and its findings are those of the supposed plan. What is measured stays as it is. */
+    static PoolReport supposing(PoolTuner tuner, Plan plan) {
+        return of(tuner, tuner.status(), plan, plan.size(), plan.findings(), false);
+    }
+
+    private static PoolReport of(
+            PoolTuner tuner,
+            PoolStatus status,
+            Plan plan,
+            int recommended,
+            List<Finding> findings,
+            boolean withTimeline) {
         String mode = status.mode().get().name().toLowerCase(Locale.ROOT);
         Map<String, Source> inputs = new LinkedHashMap<>();
         inputs.put("mode", new Source(mode, status.mode().source()));
@@ -90,15 +126,21 @@ public record PoolReport(
                 state(status),
                 null,
                 true,
-                new Size(status.size(), status.recommended(), plan.formula(), plan.floor(), plan.ceiling()),
+                new Size(status.size(), recommended, plan.formula(), plan.floor(), plan.ceiling()),
                 usage(tuner.pool(), status),
                 inputs,
                 plan.explanation(),
-                status.findings(),
+                plan.budget().orElse(null),
+                status.verdict(),
+                findings,
                 tuner.history().entries().stream().map(Change::of).toList(),
                 status.curve().stream()
                         .map(point -> new Point(point.size(), rounded(point.throughput())))
-                        .toList());
+                        .toList(),
+                status.holders().stream().map(PoolReport::rounded).toList(),
+                withTimeline
+                        ? tuner.timeline().points().stream().map(Moment::of).toList()
+                        : null);
     }
 
     /** Active can exceed the size for a moment after a cut, and during a trial. */
@@ -125,6 +167,15 @@ public record PoolReport(
                 pool.timeouts(),
                 Millis.of(pool.gate().waits()),
                 Millis.of(pool.gate().holds()));
+    }
+
+    private static Holder rounded(Holder holder) {
+        return new Holder(
+                holder.site(),
+                holder.doing(),
+                rounded(holder.share()),
+                rounded(holder.outsideSql()),
+                rounded(holder.frees()));
     }
 
     private static double rounded(double value) {

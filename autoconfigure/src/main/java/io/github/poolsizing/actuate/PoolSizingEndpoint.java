@@ -1,16 +1,26 @@
 package io.github.poolsizing.actuate;
 
+import io.github.poolsizing.tuning.Mode;
+import io.github.poolsizing.tuning.PoolTuner;
 import io.github.poolsizing.tuning.Pools;
+import java.util.Locale;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.function.Consumer;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
+import org.springframework.boot.actuate.endpoint.Access;
 import org.springframework.boot.actuate.endpoint.OperationResponseBody;
 import org.springframework.boot.actuate.endpoint.annotation.Endpoint;
 import org.springframework.boot.actuate.endpoint.annotation.ReadOperation;
 import org.springframework.boot.actuate.endpoint.annotation.Selector;
 
-/** {@code /actuator/poolsizing}. It answers from memory, so it works when the pool or the database does not. */
-@Endpoint(id = "poolsizing")
+/**
+ * {@code /actuator/poolsizing}. It answers from memory, so it works when the pool or the database does not. Writes are
+ * exposed by extensions, which exist only where they are allowed. An {@link IllegalArgumentException} from here has a
+ * message that is fit for the caller, and means that nothing has changed.
+ */
+@Endpoint(id = "poolsizing", defaultAccess = Access.READ_ONLY)
 public final class PoolSizingEndpoint {
 
     /** Every pool by name. */
@@ -24,18 +34,72 @@ public final class PoolSizingEndpoint {
 
     @ReadOperation
     public Report pools() {
-        Map<String, PoolReport> reports = new TreeMap<>();
-        pools.unmanaged().forEach((name, reason) -> reports.put(name, PoolReport.unmanaged(reason)));
-        pools.managed().forEach(tuner -> reports.put(tuner.name(), PoolReport.of(tuner)));
-        return new Report(reports);
+        return reportAll(tuner -> PoolReport.of(tuner, false));
     }
 
     /** Null, and so 404, for an unknown name. */
     @ReadOperation
     public @Nullable PoolReport pool(@Selector String pool) {
+        return report(pool, tuner -> PoolReport.of(tuner, false));
+    }
+
+    Report reportAll(Function<PoolTuner, PoolReport> view) {
+        Map<String, PoolReport> reports = new TreeMap<>();
+        pools.unmanaged().forEach((name, reason) -> reports.put(name, PoolReport.unmanaged(reason)));
+        pools.managed().forEach(tuner -> reports.put(tuner.name(), view.apply(tuner)));
+        return new Report(reports);
+    }
+
+    @Nullable
+    PoolReport report(String pool, Function<PoolTuner, PoolReport> view) {
         String reason = pools.unmanaged().get(pool);
         return reason != null
                 ? PoolReport.unmanaged(reason)
-                : pools.find(pool).map(PoolReport::of).orElse(null);
+                : pools.find(pool).map(view).orElse(null);
+    }
+
+    /** Takes text, because Boot's own conversion would refuse a bad value without naming its field. */
+    @Nullable
+    PoolReport steer(String pool, @Nullable String size, @Nullable String mode) {
+        return change(pool, tuner -> {
+            if (size != null && mode == null) {
+                tuner.pin(parseSize(size));
+            } else if (mode != null && size == null) {
+                tuner.switchTo(parseMode(mode));
+            } else {
+                throw new IllegalArgumentException(
+                        "Send either size or mode, as in {\"size\": 12} or {\"mode\": \"advise\"}.");
+            }
+        });
+    }
+
+    @Nullable
+    PoolReport undo(String pool) {
+        return change(pool, PoolTuner::undo);
+    }
+
+    private @Nullable PoolReport change(String pool, Consumer<PoolTuner> change) {
+        String reason = pools.unmanaged().get(pool);
+        if (reason != null) {
+            throw new IllegalArgumentException("This pool is not managed. " + reason);
+        }
+        pools.find(pool).ifPresent(change);
+        return pool(pool);
+    }
+
+    private static int parseSize(String text) {
+        try {
+            return Integer.parseInt(text);
+        } catch (NumberFormatException e) {
+            throw new IllegalArgumentException("size must be a whole number between 1 and the ceiling.", e);
+        }
+    }
+
+    private static Mode parseMode(String text) {
+        try {
+            return Mode.valueOf(text.toUpperCase(Locale.ROOT));
+        } catch (IllegalArgumentException e) {
+            throw new IllegalArgumentException("mode must be advise, static or adaptive.", e);
+        }
     }
 }

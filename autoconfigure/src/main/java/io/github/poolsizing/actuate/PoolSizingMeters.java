@@ -1,6 +1,7 @@
 package io.github.poolsizing.actuate;
 
 import io.github.poolsizing.control.Decision;
+import io.github.poolsizing.diagnosis.Verdict;
 import io.github.poolsizing.tuning.PoolTuner;
 import io.github.poolsizing.tuning.Pools;
 import io.micrometer.core.instrument.FunctionCounter;
@@ -64,6 +65,15 @@ public final class PoolSizingMeters implements MeterBinder {
                 "waiting",
                 "Callers waiting for a connection",
                 t -> t.pool().waiting());
+        for (Verdict.Code code : Verdict.Code.values()) {
+            Gauge.builder(
+                            "poolsizing.verdict",
+                            pools,
+                            of(pool, t -> t.status().verdict().code() == code ? 1 : 0))
+                    .description("1 for the verdict that holds now, 0 for the others")
+                    .tags("pool", pool, "code", code.name())
+                    .register(registry);
+        }
         for (Decision.Cause cause : Decision.Cause.values()) {
             resizes(registry, pool, true, cause);
             resizes(registry, pool, false, cause);

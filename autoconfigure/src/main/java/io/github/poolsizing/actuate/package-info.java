@@ -1,4 +1,4 @@
-/** The endpoint and the meters. */
+/** The endpoint with its page, the health details and the meters. */
 @NullMarked
 package io.github.poolsizing.actuate;
 

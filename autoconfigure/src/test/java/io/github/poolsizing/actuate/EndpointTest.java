@@ -9,9 +9,13 @@ import io.github.poolsizing.fixture.App;
 import io.github.poolsizing.fixture.Crowd;
 import io.github.poolsizing.fixture.Database;
 import io.github.poolsizing.fixture.Postgres;
+import java.net.http.HttpResponse;
 import java.time.Instant;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+import org.springframework.boot.WebApplicationType;
 
 class EndpointTest {
 
@@ -33,7 +37,17 @@ class EndpointTest {
                         .containsEntry("mode", "static")
                         .containsEntry("state", "pinned")
                         .containsEntry("gated", true)
-                        .containsKeys("explanation", "findings", "curve");
+                        .containsKeys("explanation", "findings", "curve", "holders")
+                        .doesNotContainKey("timeline");
+                assertThat(json.<Map<String, Object>>read("$.verdict")).containsOnlyKeys("code", "message", "action");
+                assertThat(json.<Map<String, Object>>read("$.budget"))
+                        .isEqualTo(Map.of("usable", 97, "reserve", 10, "connections", 87, "peakReplicas", 2));
+                await().until(
+                                () -> JsonPath.read(
+                                        app.get("/actuator/poolsizing/dataSource?timeline=true")
+                                                .body(),
+                                        "$.timeline[-1].waiting"),
+                                Integer.valueOf(1)::equals);
                 assertThat(json.<Map<String, Object>>read("$.size"))
                         .isEqualTo(Map.of("current", 3, "recommended", 4, "formula", 4, "floor", 2, "ceiling", 43));
                 assertThat(json.<Map<String, Object>>read("$.usage"))
@@ -56,6 +70,57 @@ class EndpointTest {
                         .isEqualTo(3);
                 assertThat(app.get("/actuator/poolsizing/other").statusCode()).isEqualTo(404);
             }
+        }
+    }
+
+    @Test
+    void aWhatIfShowsOtherArithmeticAndChangesNothing() throws Exception {
+        try (Database database = Postgres.shared().newDatabase();
+                App app = App.startWeb(database, "poolsizing.mode=static", "poolsizing.database.cores=2")
+                        .warm()) {
+            await().until(() -> app.size() == 4 && app.report().size().ceiling() == 43);
+            String pool = "/actuator/poolsizing/dataSource";
+
+            DocumentContext json = JsonPath.parse(
+                    app.get(pool + "?replicas=10&databaseCores=16").body());
+            assertThat(json.<Map<String, Object>>read("$.size"))
+                    .isEqualTo(Map.of("current", 4, "recommended", 4, "formula", 4, "floor", 2, "ceiling", 6));
+            assertThat(json.<String>read("$.explanation[0]")).contains("(16 cores x 2 + 0 spindles) / 10 replicas");
+            assertThat(json.<String>read("$.inputs.replicas.source")).isEqualTo("what-if");
+            assertThat(JsonPath.<Integer>read(
+                            app.get(pool + "?databaseCores=3500m").body(), "$.size.recommended"))
+                    .isEqualTo(7);
+            assertThat(app.report().size())
+                    .isEqualTo(new PoolReport.Size(4, app.report().size().recommended(), 4, 2, 43));
+
+            for (String field : new String[] {"replicas", "databaseCores"}) {
+                HttpResponse<String> reply = app.get(pool + "?" + field + "=0");
+                assertThat(reply.statusCode()).isEqualTo(400);
+                assertThat(JsonPath.<String>read(reply.body(), "$.error")).startsWith(field);
+            }
+        }
+    }
+
+    @ParameterizedTest
+    @EnumSource(names = {"SERVLET", "REACTIVE"})
+    void onlyBrowsersGetThePage(WebApplicationType stack) throws Exception {
+        try (Database database = Postgres.shared().newDatabase();
+                App app = App.start(App.builder().web(stack).properties(database.properties()))) {
+            String path = "/actuator/poolsizing";
+            assertThat(app.get(path).body()).startsWith("{");
+            for (String accept : new String[] {"*/*", "application/json", "application/json, text/plain, */*"}) {
+                assertThat(app.send(app.request(path).header("Accept", accept)).body())
+                        .startsWith("{");
+            }
+            assertThat(app.send(app.request(path).header("Accept", "text/html,application/xml;q=0.9,*/*;q=0.8"))
+                            .body())
+                    .startsWith("<!DOCTYPE html>");
+            assertThat(app.get(path + "/page/page.js")
+                            .headers()
+                            .firstValue("Content-Type")
+                            .orElseThrow())
+                    .startsWith("text/javascript");
+            assertThat(app.get(path + "/page/Page.class").statusCode()).isEqualTo(404);
         }
     }
 }

@@ -3,6 +3,7 @@ package io.github.poolsizing.actuate;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import io.github.poolsizing.diagnosis.Verdict;
 import io.github.poolsizing.fixture.App;
 import io.github.poolsizing.fixture.Crowd;
 import io.github.poolsizing.fixture.Database;
@@ -81,6 +82,17 @@ class MetersTest {
                             .count())
                     .isEqualTo(1);
         }
+    }
+
+    @Test
+    void oneVerdictIsSetAndTheOthersAreZero() {
+        await().untilAsserted(() -> assertThat(meters.get("poolsizing.verdict")
+                        .tag("pool", "dataSource")
+                        .gauges())
+                .hasSize(Verdict.Code.values().length)
+                .filteredOn(gauge -> gauge.value() != 0)
+                .extracting(gauge -> gauge.getId().getTag("code") + "=" + gauge.value())
+                .containsExactly(app.report().verdict().code() + "=1.0"));
     }
 
     /** Boot registers its jdbc.* meters only for a pool that is running by then. */

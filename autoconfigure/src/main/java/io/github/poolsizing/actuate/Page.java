@@ -1,0 +1,47 @@
+package io.github.poolsizing.actuate;
+
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.charset.StandardCharsets;
+import java.util.Map;
+import org.springframework.boot.actuate.endpoint.web.WebEndpointResponse;
+import org.springframework.core.io.ClassPathResource;
+import org.springframework.util.MimeType;
+
+/**
+ * The files of the page. They are served below the endpoint, so they share its port and its security rules, and not
+ * inline, which a Content-Security-Policy would block.
+ */
+final class Page {
+
+    static final String HTML = "text/html;charset=UTF-8";
+    static final String CSS = "text/css;charset=UTF-8";
+    static final String SCRIPT = "text/javascript;charset=UTF-8";
+
+    private static final String FOLDER = "page";
+    private static final Map<String, String> ASSETS = Map.of(
+            "page.css", CSS, "uPlot.min.css", CSS, "page.js", SCRIPT, "charts.js", SCRIPT, "uPlot.iife.min.js", SCRIPT);
+
+    private Page() {}
+
+    /** Links are relative to the last segment of the endpoint's path, so that any prefix before it works. */
+    static String html(String endpointPath) {
+        return read("page.html").replace("{assets}", endpointPath.replaceFirst(".*/", "") + "/" + FOLDER);
+    }
+
+    static WebEndpointResponse<String> asset(String folder, String file) {
+        String type = folder.equals(FOLDER) ? ASSETS.get(file) : null;
+        return type == null
+                ? new WebEndpointResponse<>(WebEndpointResponse.STATUS_NOT_FOUND)
+                : new WebEndpointResponse<>(
+                        read(file.startsWith("uPlot") ? "uplot/" + file : file), MimeType.valueOf(type));
+    }
+
+    private static String read(String file) {
+        try {
+            return new ClassPathResource(file, Page.class).getContentAsString(StandardCharsets.UTF_8);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+}

@@ -1,0 +1,83 @@
+'use strict';
+
+/** The page's two charts. Each is created once and then fed, so that a refresh keeps the cursor. */
+function createCharts(timelineBox, curveBox) {
+  // Functions, which uPlot calls at each redraw, so that the canvas follows a change of colour scheme.
+  const colour = (name, alpha = '') => () =>
+    getComputedStyle(document.documentElement).getPropertyValue(`--${name}`).trim() + alpha;
+  const axis = (more) => ({
+    stroke: colour('muted'), grid: {stroke: colour('line'), width: 1}, ticks: {show: false}, ...more,
+  });
+  const line = (label, name, more) => ({label, stroke: colour(name), width: 2, points: {show: false}, ...more});
+  const fromZero = {range: (chart, min, max) => [0, Math.max(2, Math.ceil(max * 1.2))]};
+  const incrs = [0, 1, 2, 3, 4, 5, 6].flatMap((power) => [1, 2, 5].map((step) => step * 10 ** power));
+  const clock = (seconds) => new Date(seconds * 1000).toLocaleTimeString();
+  const cursor = {y: false, drag: {x: false}};
+  const paths = uPlot.paths.stepped({align: 1});
+  /** The legend's figure: the one under the cursor, or else the latest. */
+  const value = (chart, pointed, series) => pointed ?? chart.data[series].at(-1) ?? '';
+  let decisions = [];
+
+  function markDecisions({ctx, bbox, valToPos}) {
+    const pixel = devicePixelRatio;
+    let labelled = Infinity;
+    ctx.save();
+    ctx.strokeStyle = ctx.fillStyle = colour('muted')();
+    ctx.lineWidth = pixel;
+    ctx.setLineDash([3 * pixel, 3 * pixel]);
+    ctx.textAlign = 'center';
+    ctx.textBaseline = 'bottom';
+    // Newest first: where numbers would overlap, the newer one stays.
+    for (let i = decisions.length - 1; i >= 0; i--) {
+      const x = Math.min(valToPos(Date.parse(decisions[i].time) / 1000, 'x', true), bbox.left + bbox.width);
+      if (x >= bbox.left) {
+        ctx.stroke(new Path2D(`M${x} ${bbox.top} v${bbox.height}`));
+        if (labelled - x > 18 * pixel) {
+          ctx.fillText(i + 1, x, bbox.top - 2 * pixel);
+          labelled = x;
+        }
+      }
+    }
+    ctx.restore();
+  }
+
+  const timeline = new uPlot({
+    width: 0, height: 230, padding: [18, 0, 0, 0], cursor,
+    // Waiters can outnumber connections a hundredfold, so they get a scale of their own.
+    scales: {x: {range: (chart, min, max) => [Math.min(min, max - 30), max]}, y: fromZero, waiting: fromZero},
+    axes: [
+      axis({size: 30, space: 110, values: (chart, ticks) => ticks.map(clock)}),
+      axis({size: 40, incrs}),
+      axis({size: 44, incrs, scale: 'waiting', side: 1, stroke: colour('waiting'), grid: {show: false}}),
+    ],
+    series: [
+      {label: 'Time', value: (chart, seconds) => (seconds == null ? 'now' : clock(seconds))},
+      line('In use', 'use', {width: 1, fill: colour('use', '33'), paths, value}),
+      line('Size', 'size', {paths, value}),
+      line('Waiting (right axis)', 'waiting', {scale: 'waiting', paths, value}),
+    ],
+    hooks: {draw: [markDecisions]},
+  }, [[], [], [], []], timelineBox);
+
+  const curve = new uPlot({
+    width: 0, height: 200, cursor,
+    scales: {x: {time: false, range: (chart, min, max) => [0, max + 1]}, y: fromZero},
+    axes: [axis({size: 30, incrs}), axis({size: 56})],
+    series: [{label: 'Size'}, line('Throughput', 'size', {points: {show: true, size: 7, fill: colour('size')}})],
+  }, [[], []], curveBox);
+
+  for (const [chart, box] of [[timeline, timelineBox], [curve, curveBox]]) {
+    new ResizeObserver(() => chart.setSize({width: box.clientWidth, height: chart.height})).observe(box);
+    matchMedia('(prefers-color-scheme: dark)').addEventListener('change', () => chart.redraw());
+  }
+
+  return (pool) => {
+    const column = (rows, key) => rows.map((row) => row[key]);
+    decisions = pool.decisions;
+    timeline.setData([
+      pool.timeline.map((point) => Date.parse(point.time) / 1000),
+      ...['active', 'size', 'waiting'].map((key) => column(pool.timeline, key)),
+    ]);
+    curve.setData([column(pool.curve, 'size'), column(pool.curve, 'throughput')]);
+  };
+}
