@@ -35,6 +35,10 @@ class FullServerTest {
             // 27 are usable, and 3 of those are the reserve.
             eventually().during(Duration.ofSeconds(3)).until(() -> server.connections() <= 24 && ceiling(app) <= 2);
             assertThat(app.report().explanation()).anyMatch(line -> line.contains("in reserve (server limit 30"));
+            eventually()
+                    .untilAsserted(() -> assertThat(app.report().verdict())
+                            .asString()
+                            .contains("SERVER_FULL", "server limit 30", "max_connections"));
 
             vacate();
             eventually().until(() -> server.connections() > 10);
@@ -57,6 +61,9 @@ class FullServerTest {
             App app = fleet.arrive(server.sleep(0.02));
             eventually().until(() -> server.refusals() > 0 && ceiling(app) < 10);
             assertThat(app.report().explanation()).anyMatch(line -> line.contains("refused"));
+            eventually()
+                    .untilAsserted(
+                            () -> assertThat(app.report().verdict()).asString().contains("SERVER_FULL"));
 
             long before = server.refusals();
             eventually().during(Duration.ofSeconds(3)).until(() -> server.refusals() - before <= 8);
