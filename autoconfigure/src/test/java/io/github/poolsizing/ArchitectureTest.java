@@ -21,10 +21,10 @@ class ArchitectureTest {
         "control,  sizing",
         "gate,     HdrHistogram",
         "database, sizing",
-        "hikari,   gate zaxxer springframework aopalliance",
+        "hikari,   gate zaxxer springframework aopalliance logging",
         "diagnosis, sizing gate",
         "tuning,   diagnosis sizing control gate database hikari zaxxer logging",
-        "settings, sizing tuning zaxxer springframework",
+        "settings, sizing tuning zaxxer springframework logging",
         "actuate,  diagnosis sizing control gate hikari tuning settings springframework micrometer jackson"
     })
     void aPackageImportsOnlyWhatLiesBelowIt(String name, String allowed) {

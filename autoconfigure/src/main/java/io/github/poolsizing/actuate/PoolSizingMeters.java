@@ -8,6 +8,7 @@ import io.micrometer.core.instrument.FunctionCounter;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.binder.MeterBinder;
+import io.micrometer.core.instrument.search.Search;
 import java.util.function.ToDoubleFunction;
 
 /** The {@code poolsizing.*} meters. They find their pool by name, so that they follow a bean that is created anew. */
@@ -21,6 +22,11 @@ public final class PoolSizingMeters implements MeterBinder {
 
     @Override
     public void bindTo(MeterRegistry registry) {
+        pools.onGone(pool -> Search.in(registry)
+                .name(name -> name.startsWith("poolsizing."))
+                .tag("pool", pool)
+                .meters()
+                .forEach(registry::remove));
         pools.onManaged(pool -> {
             if (registry.find("poolsizing.size").tag("pool", pool).gauge() == null) {
                 bind(registry, pool);

@@ -1,41 +1,50 @@
 package io.github.poolsizing.autoconfigure;
 
 import com.zaxxer.hikari.HikariDataSource;
-import io.github.poolsizing.hikari.GatedPool;
 import io.github.poolsizing.settings.Settings;
-import io.github.poolsizing.tuning.PoolSettings;
 import io.github.poolsizing.tuning.Pools;
-import java.util.List;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Stream;
 import javax.sql.DataSource;
-import org.apache.commons.logging.Log;
-import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
-import org.springframework.aop.framework.AopConfigException;
 import org.springframework.aop.scope.ScopedObject;
 import org.springframework.aop.scope.ScopedProxyUtils;
+import org.springframework.beans.factory.DisposableBean;
 import org.springframework.beans.factory.SmartInitializingSingleton;
-import org.springframework.beans.factory.config.BeanPostProcessor;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
+import org.springframework.beans.factory.config.SmartInstantiationAwareBeanPostProcessor;
 import org.springframework.boot.context.properties.ConfigurationProperties;
 import org.springframework.core.Ordered;
 import org.springframework.core.PriorityOrdered;
 
-/** Gates every HikariDataSource bean, once its properties are bound and before anything else wraps it. */
-final class PoolPostProcessor implements BeanPostProcessor, SmartInitializingSingleton, PriorityOrdered {
-
-    private static final Log LOG = LogFactory.getLog(PoolPostProcessor.class);
+/** Meets every DataSource bean, once its properties are bound and before anything else wraps it. */
+final class PoolPostProcessor
+        implements SmartInstantiationAwareBeanPostProcessor,
+                SmartInitializingSingleton,
+                DisposableBean,
+                PriorityOrdered {
 
     private final Pools pools = new Pools();
+    private final Set<String> met = ConcurrentHashMap.newKeySet();
+    private final Set<String> injectedEarly = ConcurrentHashMap.newKeySet();
     private final Settings settings;
+    private final Intake intake;
     private final ConfigurableListableBeanFactory beans;
 
     PoolPostProcessor(Settings settings, ConfigurableListableBeanFactory beans) {
         this.settings = settings;
+        this.intake = new Intake(settings, pools);
         this.beans = beans;
     }
 
     Pools pools() {
         return pools;
+    }
+
+    Intake intake() {
+        return intake;
     }
 
     @Override
@@ -44,29 +53,74 @@ final class PoolPostProcessor implements BeanPostProcessor, SmartInitializingSin
     }
 
     @Override
+    public Object getEarlyBeanReference(Object bean, String beanName) {
+        if (bean instanceof HikariDataSource) {
+            injectedEarly.add(beanName);
+        }
+        return bean;
+    }
+
+    @Override
     public Object postProcessAfterInitialization(Object bean, String beanName) {
-        if (!(bean instanceof HikariDataSource source) || bean instanceof ScopedObject || GatedPool.isGated(bean)) {
+        if (!(bean instanceof DataSource source) || bean instanceof ScopedObject) {
             return bean;
         }
-        String name =
-                ScopedProxyUtils.isScopedTarget(beanName) ? ScopedProxyUtils.getOriginalBeanName(beanName) : beanName;
-        PoolSettings poolSettings = settings.forPool(name, source, propertyPrefix(beanName));
-        if (!poolSettings.enabled()) {
-            pools.leave(name, "It is switched off by poolsizing.pools." + name + ".enabled.");
+        met.add(beanName);
+        String name = poolName(beanName);
+        if (injectedEarly.contains(beanName)) {
+            // Spring refuses to start if a bean is replaced after another has received it.
+            intake.leave(name, source, "It is part of a circular reference between beans. Break the cycle.");
             return bean;
         }
-        try {
-            return pools.manage(name, source, poolSettings);
-        } catch (AopConfigException e) {
-            LOG.warn("Pool '" + name + "' cannot be gated and is left as it is", e);
-            pools.leave(name, source.getClass().getName() + " cannot be subclassed. Make the class non-final.");
-            return bean;
-        }
+        return intake.take(name, source, propertyPrefix(beanName), refreshScoped(beanName));
     }
 
     @Override
     public void afterSingletonsInstantiated() {
-        settings.checkPoolNames(List.of(beans.getBeanNamesForType(DataSource.class, true, false)));
+        Set<String> names = new TreeSet<>();
+        boolean moreToCome = registrarInUse();
+        for (String beanName : beans.getBeanNamesForType(DataSource.class, true, false)) {
+            names.add(poolName(beanName));
+            Object bean = beans.getSingleton(beanName);
+            moreToCome |= bean == null;
+            if (bean instanceof DataSource source && !(bean instanceof ScopedObject) && !met.contains(beanName)) {
+                intake.leave(
+                        beanName,
+                        source,
+                        "It existed before Spring began to post-process beans. Declare it with @Bean, and let no"
+                                + " post-processor depend on it.");
+            }
+        }
+        pools.managed().forEach(tuner -> names.add(tuner.name()));
+        names.addAll(pools.unmanaged().keySet());
+        if (moreToCome) {
+            settings.warnOfPoolNames(names);
+        } else {
+            settings.checkPoolNames(names);
+        }
+    }
+
+    /**
+     * Spring closes a pool by its own reference rather than through the gate, when the tuner has already stopped. A
+     * post-processor is destroyed after the beans that it processed.
+     */
+    @Override
+    public void destroy() {
+        pools.dropClosed();
+    }
+
+    private boolean registrarInUse() {
+        return Stream.of(beans.getBeanNamesForType(PoolRegistrar.class, false, false))
+                .anyMatch(registrar -> beans.getDependentBeans(registrar).length > 0);
+    }
+
+    private boolean refreshScoped(String beanName) {
+        return beans.containsBeanDefinition(beanName)
+                && "refresh".equals(beans.getBeanDefinition(beanName).getScope());
+    }
+
+    private static String poolName(String beanName) {
+        return ScopedProxyUtils.isScopedTarget(beanName) ? ScopedProxyUtils.getOriginalBeanName(beanName) : beanName;
     }
 
     private @Nullable String propertyPrefix(String beanName) {

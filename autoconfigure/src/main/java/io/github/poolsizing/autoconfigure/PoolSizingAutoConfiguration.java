@@ -7,12 +7,14 @@ import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Conditional;
+import org.springframework.context.annotation.ImportRuntimeHints;
 import org.springframework.core.env.Environment;
 
 /** Sizes every HikariCP pool of the application. It depends on no other auto-configuration, and so needs no order. */
 @AutoConfiguration
 @ConditionalOnClass(HikariDataSource.class)
 @Conditional(OnEnabledCondition.class)
+@ImportRuntimeHints(PoolSizingRuntimeHints.class)
 public final class PoolSizingAutoConfiguration {
 
     @Bean

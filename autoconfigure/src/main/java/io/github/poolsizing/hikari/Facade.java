@@ -23,7 +23,8 @@ final class Facade implements MethodInterceptor {
     private final HikariDataSource source;
     private final Gate gate;
     private final GatedPool.Borrow borrow;
-    private volatile boolean mirrored;
+    private final TrackerSlot tracker;
+    private volatile boolean joined;
 
     Facade(HikariDataSource source, Gate gate, GatedPool.Borrow borrow) {
         this.source = source;
@@ -33,13 +34,10 @@ final class Facade implements MethodInterceptor {
         factory.setProxyTargetClass(true);
         factory.addInterface(Gated.class);
         factory.addAdvice(this);
-        factory.setOpaque(true); // so that nothing unwraps its way around the gate
+        // Not opaque: Spring Cloud looks at the class of the target, to spare a running pool from being bound again.
         this.proxy = (HikariDataSource) factory.getProxy(source.getClass().getClassLoader());
-        MetricsTrackerFactory tracker = source.getMetricsTrackerFactory();
-        if (tracker != null && source.getHikariPoolMXBean() == null) {
-            source.setMetricsTrackerFactory(new GateAwareMetrics(tracker, gate));
-        }
-        mirrorPool();
+        this.tracker = new TrackerSlot(source, gate);
+        joinRunningPool();
     }
 
     @Override
@@ -59,9 +57,14 @@ final class Facade implements MethodInterceptor {
                 }
             }
             case "setMetricsTrackerFactory" -> {
-                if (arguments[0] instanceof MetricsTrackerFactory tracker) {
-                    arguments[0] = new GateAwareMetrics(tracker, gate);
+                if (arguments[0] instanceof MetricsTrackerFactory factory) {
+                    arguments[0] = tracker.wrap(factory);
                 }
+            }
+            case "setMetricRegistry" -> {
+                call.proceed();
+                tracker.adopt();
+                return null;
             }
             case "close" -> gate.close();
             default -> {}
@@ -71,32 +74,30 @@ final class Facade implements MethodInterceptor {
     }
 
     void timedOutAtGate(long waitedNanos) {
-        if (source.getMetricsTrackerFactory() instanceof GateAwareMetrics metrics) {
-            metrics.timedOutAtGate(waitedNanos);
-        }
+        tracker.timedOutAtGate(waitedNanos);
     }
 
     boolean metersMissGate() {
-        MetricsTrackerFactory tracker = source.getMetricsTrackerFactory();
-        return source.getMetricRegistry() != null || (tracker != null && !(tracker instanceof GateAwareMetrics));
+        return tracker.missesGate();
     }
 
     private Connection getConnection() throws SQLException {
         try {
             return borrow.get();
         } finally {
-            if (!mirrored) {
-                mirrorPool();
+            if (!joined) {
+                joinRunningPool();
             }
         }
     }
 
-    /** Boot's {@code jdbc.connections.*} meters read this private field, which a proxy has a blank copy of. */
-    private void mirrorPool() {
+    private void joinRunningPool() {
         Object pool = source.getHikariPoolMXBean();
         if (pool != null) {
+            // Boot's jdbc.connections.* meters read this private field, which a proxy has a blank copy of.
             new DirectFieldAccessor(proxy).setPropertyValue("pool", pool);
-            mirrored = true;
+            tracker.adopt();
+            joined = true;
         }
     }
 }

@@ -73,6 +73,10 @@ public final class GatedPool {
         limiting = !limits.equals(Limits.NONE);
     }
 
+    boolean limiting() {
+        return limiting;
+    }
+
     public boolean started() {
         return source.getHikariPoolMXBean() != null;
     }

@@ -12,6 +12,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
 import org.springframework.core.env.Environment;
 
@@ -121,6 +122,15 @@ public final class Settings {
                                 ? "Remove it: this application has no HikariCP pool."
                                 : "Remove it, or name one of the pools: " + String.join(", ", known) + ".");
             }
+        }
+    }
+
+    /** As {@link #checkPoolNames}, for an application that may yet create the pool. */
+    public void warnOfPoolNames(Collection<String> poolsSoFar) {
+        try {
+            checkPoolNames(poolsSoFar);
+        } catch (InvalidSettingException e) {
+            LogFactory.getLog(Settings.class).warn(e.getMessage() + " Ignore this if that pool is created later.");
         }
     }
 

@@ -2,6 +2,8 @@ package io.github.poolsizing.tuning;
 
 import java.util.Collection;
 import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -34,14 +36,32 @@ final class Neighbours {
         }
     }
 
-    private Neighbours() {}
+    private final List<Survey> surveys;
+
+    /** Every pool asks on every tick, so counting each time would grow with the square of their number. */
+    private volatile Map<Place, Integer> counts = new ConcurrentHashMap<>();
+
+    Neighbours(List<Survey> surveys) {
+        this.surveys = surveys;
+    }
 
     /** Call whenever a pool is added or removed. */
     static void introduce(Collection<PoolTuner> tuners) {
-        List<Survey> all = tuners.stream().map(PoolTuner::survey).toList();
-        for (Survey survey : all) {
-            survey.livesBeside(
-                    all.stream().filter(other -> !other.equals(survey)).toList());
-        }
+        Neighbours all = new Neighbours(tuners.stream().map(PoolTuner::survey).toList());
+        all.surveys.forEach(survey -> survey.livesAmong(all));
+    }
+
+    /** The pools on that server, the one that asks included. */
+    int countAt(Place place) {
+        return counts.computeIfAbsent(place, asked -> (int) Math.max(
+                1,
+                surveys.stream()
+                        .filter(other -> asked.sameServerAs(other.place()))
+                        .count()));
+    }
+
+    /** Call after a pool's place has changed. */
+    void recount() {
+        counts = new ConcurrentHashMap<>();
     }
 }

@@ -73,8 +73,8 @@ public final class PoolTuner {
         if (!steering.advising() && pool.metersMissGate()) {
             findings.add(new Finding(
                     "METERS_MISS_GATE",
-                    "This pool has a metric registry, or had a metrics tracker before it was gated, so HikariCP's own"
-                            + " pending, acquire and timeout figures leave out waiting at the gate.",
+                    "This pool's metrics tracker was running before the starter could reach it, so HikariCP's own"
+                            + " count of pending threads leaves out those who wait at the gate.",
                     "Leave the tracker to Spring Boot, or call setMetricsTrackerFactory on the bean. Until then alert"
                             + " on poolsizing.waiting."));
         }

@@ -1,6 +1,7 @@
 package io.github.poolsizing.tuning;
 
 import com.zaxxer.hikari.HikariDataSource;
+import io.github.poolsizing.hikari.Bypass;
 import io.github.poolsizing.hikari.GatedPool;
 import io.github.poolsizing.hikari.OwnThread;
 import java.util.Collection;
@@ -8,8 +9,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
-import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.Executor;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.LinkedBlockingQueue;
@@ -17,6 +18,9 @@ import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
+import javax.sql.DataSource;
+import org.apache.commons.logging.Log;
+import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -25,25 +29,29 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Pools {
 
+    private static final Log LOG = LogFactory.getLog(Pools.class);
+
     private static final int TICK_MILLIS = 50;
     private static final int WORKERS = 4;
 
     private final String instance = UUID.randomUUID().toString().substring(0, 8);
-    private final Map<String, PoolTuner> tuners = new ConcurrentSkipListMap<>();
-    private final Map<String, String> unmanaged = new ConcurrentSkipListMap<>();
+    private final Registry registry = new Registry();
     private final List<Consumer<String>> listeners = new CopyOnWriteArrayList<>();
+    private final List<Bypass> refilling = new CopyOnWriteArrayList<>();
     private @Nullable Threads threads;
 
     private record Threads(ScheduledExecutorService ticker, ExecutorService workers) {}
 
-    /** Gates a pool and tunes it from now on. Returns what the application must use in its place. */
+    /**
+     * Gates a pool and tunes it until it is closed. Returns what the application must use in its place. An open pool
+     * of the same name is still tuned, but no longer listed.
+     */
     public HikariDataSource manage(String name, HikariDataSource source, PoolSettings settings) {
         GatedPool pool = new GatedPool(source);
+        Bypass bypass = new Bypass(source, pool);
         PoolTuner tuner = new PoolTuner(name, pool, settings, instance);
         synchronized (this) {
-            tuners.put(name, tuner);
-            unmanaged.remove(name);
-            Neighbours.introduce(managed());
+            registry.add(new Registry.Managed(source, tuner, bypass));
             if (threads != null) {
                 tuner.start();
             }
@@ -52,28 +60,56 @@ public final class Pools {
         return pool.dataSource();
     }
 
-    /** Lists a pool that is left as it is. */
-    public void leave(String name, String reason) {
-        unmanaged.put(name, reason);
+    /** Lists a DataSource that is left as it is. */
+    public void leave(String name, DataSource source, String reason) {
+        registry.leave(name, source, reason);
+    }
+
+    /** This name, or where an open pool has it, the first free one of {@code name-2}, {@code name-3} and so on. */
+    public String vacantName(String name) {
+        dropClosed();
+        String vacant = name;
+        for (int number = 2; registry.lists(vacant); number++) {
+            vacant = name + "-" + number;
+        }
+        return vacant;
+    }
+
+    /** What {@link #manage} returned for this pool. */
+    public Optional<HikariDataSource> gated(HikariDataSource source) {
+        return registry.all().stream()
+                .filter(entry -> entry.source().equals(source))
+                .map(entry -> entry.tuner().pool().dataSource())
+                .findFirst();
     }
 
     public Collection<PoolTuner> managed() {
-        return tuners.values();
+        return registry.listed().values();
     }
 
     public Optional<PoolTuner> find(String name) {
-        return Optional.ofNullable(tuners.get(name));
+        return Optional.ofNullable(registry.listed().get(name));
     }
 
     /** Reasons by name. */
     public Map<String, String> unmanaged() {
-        return Map.copyOf(unmanaged);
+        return registry.reasons();
     }
 
     /** Tells the listener the name of every managed pool, now and as they come. It may hear of one twice. */
     public void onManaged(Consumer<String> listener) {
         listeners.add(listener);
-        tuners.keySet().forEach(listener);
+        registry.listed().keySet().forEach(listener);
+    }
+
+    /** Tells the listener each name that no managed pool has any longer, before another pool can take it. */
+    public void onGone(Consumer<String> listener) {
+        registry.onGone(listener);
+    }
+
+    /** Forgets the pools that have been closed, and wakes those who wait for them. */
+    public void dropClosed() {
+        registry.dropClosed();
     }
 
     public synchronized void start() {
@@ -90,10 +126,9 @@ public final class Pools {
         ScheduledExecutorService ticker =
                 Executors.newSingleThreadScheduledExecutor(task -> new OwnThread(task, "poolsizing-tuner"));
         threads = new Threads(ticker, workers);
-        managed().forEach(PoolTuner::start);
+        registry.all().forEach(entry -> entry.tuner().start());
         // A fixed delay rather than a fixed rate, which would answer a pause with a burst of empty samples.
-        var unused = ticker.scheduleWithFixedDelay(
-                () -> managed().forEach(tuner -> tuner.tick(workers)), 0, TICK_MILLIS, TimeUnit.MILLISECONDS);
+        var unused = ticker.scheduleWithFixedDelay(() -> tick(workers), 0, TICK_MILLIS, TimeUnit.MILLISECONDS);
     }
 
     /** The pools keep the size that they have. */
@@ -108,6 +143,28 @@ public final class Pools {
 
     public synchronized boolean running() {
         return threads != null;
+    }
+
+    private void tick(Executor workers) {
+        registry.all().forEach(entry -> entry.tuner().tick(workers));
+        try {
+            dropClosed();
+            registry.all().stream().filter(entry -> entry.bypass().noticed()).forEach(this::giveUp);
+            refilling.removeIf(Bypass::refill);
+        } catch (RuntimeException | Error e) {
+            // A scheduled task that throws is never run again.
+            LOG.debug("Could not review the list of pools", e);
+        }
+    }
+
+    private void giveUp(Registry.Managed entry) {
+        String reason = "The application borrows from it by a reference that goes around the gate, so it has its own"
+                + " size back. Borrow only from the bean, or from what PoolRegistrar returned.";
+        registry.remove(entry);
+        entry.bypass().standAside();
+        refilling.add(entry.bypass());
+        leave(entry.tuner().name(), entry.source(), reason);
+        LOG.warn("Pool '" + entry.tuner().name() + "' is no longer sized. " + reason);
     }
 
     /** Lets a query end by itself if it does so promptly, since an interrupt can break its connection. */

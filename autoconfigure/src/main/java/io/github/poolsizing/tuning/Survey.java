@@ -38,7 +38,7 @@ final class Survey {
     private volatile Server server;
     private volatile Headcount headcount;
     private volatile Place place;
-    private volatile List<Survey> neighbours = List.of();
+    private volatile Neighbours neighbours = new Neighbours(List.of());
     private volatile SharedClock clock = SharedClock.LOCAL;
     private volatile @Nullable Activity activity;
     private volatile long activityExpires;
@@ -74,8 +74,12 @@ final class Survey {
         return vacancy.applyTo(observed(server, headcount));
     }
 
-    void livesBeside(List<Survey> others) {
-        neighbours = others;
+    void livesAmong(Neighbours all) {
+        neighbours = all;
+    }
+
+    Place place() {
+        return place;
     }
 
     /** The database's clock where it is known, since that is the one clock that replicas share. */
@@ -160,7 +164,11 @@ final class Survey {
             limits = readLimits(connection);
         }
         Headcount counted = headcount.next(census.replicas());
-        place = Place.of(pool.dataSource().getJdbcUrl(), census.identity());
+        Place found = Place.of(pool.dataSource().getJdbcUrl(), census.identity());
+        if (!found.equals(place)) {
+            place = found;
+            neighbours.recount();
+        }
         // In this order, so that no tick sees a share without the free slots that restrain it.
         vacancy.counted(census.occupancy(), open, observed(limits, counted));
         headcount = counted;
@@ -176,10 +184,7 @@ final class Survey {
     }
 
     private Observed observed(Server limits, Headcount counted) {
-        long others = neighbours.stream()
-                .filter(other -> !other.pool.closed() && place.sameServerAs(other.place))
-                .count();
-        return new Observed(limits, counted.replicas(), pool.gate().nesting(), 1 + (int) others);
+        return new Observed(limits, counted.replicas(), pool.gate().nesting(), neighbours.countAt(place));
     }
 
     private Duration pause() {

@@ -1,0 +1,137 @@
+package io.github.poolsizing.autoconfigure;
+
+import com.zaxxer.hikari.HikariDataSource;
+import java.lang.reflect.Field;
+import java.lang.reflect.Modifier;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.IdentityHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Consumer;
+import javax.sql.DataSource;
+import org.apache.commons.logging.Log;
+import org.apache.commons.logging.LogFactory;
+import org.jspecify.annotations.Nullable;
+import org.springframework.aop.SpringProxy;
+import org.springframework.util.ReflectionUtils;
+
+/**
+ * Looks inside DataSources that wrap or route to others. It reads fields, because most wrappers have no getter, and
+ * {@code unwrap} picks one routing target or starts a pool.
+ */
+final class Wrappers {
+
+    private static final Log LOG = LogFactory.getLog(Wrappers.class);
+
+    /** The classes whose fields may be given a gated pool. Any other might have copied or cast what it holds. */
+    static final Set<String> KNOWN = Set.of(
+            "org.springframework.jdbc.datasource.DelegatingDataSource",
+            "org.springframework.jdbc.datasource.LazyConnectionDataSourceProxy",
+            "org.springframework.jdbc.datasource.lookup.AbstractRoutingDataSource",
+            "com.p6spy.engine.spy.P6DataSource",
+            "net.ttddyy.dsproxy.support.ProxyDataSource");
+
+    /** What a field adds to a pool's name, where it holds a second pool beside the main one. */
+    private static final Map<String, String> SUFFIXES = Map.of(
+            "readOnlyDataSource", ".readOnly",
+            "defaultTargetDataSource", ".default",
+            "resolvedDefaultDataSource", ".default");
+
+    /**
+     * One reference to a DataSource that holds no other.
+     *
+     * @param replace puts another in its place; null unless it is a HikariCP pool and that is safe
+     */
+    record Content(String name, DataSource source, @Nullable Consumer<DataSource> replace) {}
+
+    private final List<Content> contents = new ArrayList<>();
+    private final Set<Object> visited = Collections.newSetFromMap(new IdentityHashMap<>());
+
+    private Wrappers() {}
+
+    /** The source itself if nothing is found in it. */
+    static List<Content> contents(String name, DataSource source) {
+        Wrappers search = new Wrappers();
+        try {
+            search.open(name, source);
+            return search.contents;
+        } catch (RuntimeException | LinkageError e) {
+            LOG.debug("Could not look inside the DataSource '" + name + "'", e);
+            return List.of(new Content(name, source, null));
+        }
+    }
+
+    private void open(String name, DataSource wrapper) {
+        if (!visited.add(wrapper)) {
+            return;
+        }
+        boolean holdsAny = false;
+        for (Field field : fields(wrapper)) {
+            Object value = ReflectionUtils.getField(field, wrapper);
+            if (value instanceof DataSource inner) {
+                holdsAny = true;
+                visit(
+                        name + SUFFIXES.getOrDefault(field.getName(), ""),
+                        inner,
+                        known(field) ? gated -> ReflectionUtils.setField(field, wrapper, gated) : null);
+            } else if (value instanceof Map<?, ?> targets && visited.add(targets)) {
+                holdsAny |= visitAll(name, targets, known(field));
+            }
+        }
+        if (!holdsAny) {
+            contents.add(new Content(name, wrapper, null));
+        }
+    }
+
+    private <K, V> boolean visitAll(String name, Map<K, V> targets, boolean replaceable) {
+        boolean holdsAny = false;
+        for (Map.Entry<K, V> target : targets.entrySet()) {
+            if (target.getValue() instanceof DataSource inner) {
+                K key = target.getKey();
+                holdsAny = true;
+                visit(name + "." + key, inner, replaceable ? gated -> put(targets, key, gated) : null);
+            }
+        }
+        return holdsAny;
+    }
+
+    private void visit(String name, DataSource source, @Nullable Consumer<DataSource> replace) {
+        if (source instanceof SpringProxy) {
+            return; // gated already, or a bean that is met under its own name
+        }
+        if (source instanceof HikariDataSource) {
+            contents.add(new Content(name, source, replace));
+        } else {
+            open(name, source);
+        }
+    }
+
+    /** In place, because applications add a tenant to the map that they gave the router, and initialise it again. */
+    @SuppressWarnings("unchecked")
+    private static <K> void put(Map<K, ?> targets, K key, DataSource gated) {
+        try {
+            ((Map<K, Object>) targets).put(key, gated);
+        } catch (UnsupportedOperationException expected) {
+            // The application's map is immutable. The router lends from a copy, which is replaced as well.
+        }
+    }
+
+    /** Known ones first, so that a map which a subclass also holds counts as the router's. Then maps, for their keys. */
+    private static List<Field> fields(DataSource wrapper) {
+        List<Field> fields = new ArrayList<>();
+        ReflectionUtils.doWithFields(
+                wrapper.getClass(),
+                fields::add,
+                field -> !Modifier.isStatic(field.getModifiers()) && !field.isSynthetic() && field.trySetAccessible());
+        fields.sort(Comparator.comparing((Field field) -> !known(field))
+                .thenComparing(field -> !Map.class.isAssignableFrom(field.getType())));
+        return fields;
+    }
+
+    private static boolean known(Field field) {
+        return KNOWN.contains(field.getDeclaringClass().getName());
+    }
+}

@@ -1,0 +1,67 @@
+package io.github.poolsizing.hikari;
+
+import com.zaxxer.hikari.HikariDataSource;
+import com.zaxxer.hikari.HikariPoolMXBean;
+import io.github.poolsizing.gate.Limits;
+
+/**
+ * Notices borrows that go around the gate, by a reference to the pool that the application kept. The tuner would take
+ * such a pool for idle and starve it.
+ */
+public final class Bypass {
+
+    /** The starter borrows one connection without a lease, to close it or to ask the database. */
+    private static final int OWN_BORROWS = 1;
+
+    /** The counts are not read at one instant, so it takes ten sightings in a row, or a lasting share above 1 in 6. */
+    private static final int SIGHTING = 5;
+
+    private static final int CERTAIN = 10 * SIGHTING;
+
+    private final HikariDataSource source;
+    private final GatedPool pool;
+    private final int maximum;
+    private final int minimumIdle;
+
+    private boolean countsAgreed = true;
+    private int evidence;
+
+    /** Create it before the pool is first resized. */
+    public Bypass(HikariDataSource source, GatedPool pool) {
+        this.source = source;
+        this.pool = pool;
+        this.maximum = source.getMaximumPoolSize();
+        this.minimumIdle = source.getMinimumIdle() < 0 ? maximum : source.getMinimumIdle();
+    }
+
+    /** For one thread, many times a second. */
+    public boolean noticed() {
+        HikariPoolMXBean running = source.getHikariPoolMXBean();
+        if (running == null || !pool.limiting()) {
+            // Without a limit, callers wait in HikariCP with no lease, and may still be there once a limit is set.
+            countsAgreed &= running == null;
+            return false;
+        }
+        int before = pool.gate().admitted();
+        int inside = running.getActiveConnections() + running.getThreadsAwaitingConnection();
+        boolean strangers = inside > Math.max(before, pool.gate().admitted()) + OWN_BORROWS;
+        countsAgreed |= !strangers;
+        evidence = strangers && countsAgreed ? evidence + SIGHTING : Math.max(0, evidence - 1);
+        return evidence >= CERTAIN;
+    }
+
+    /** Opens the gate and gives the pool back the size that it came with. */
+    public void standAside() {
+        pool.limit(Limits.NONE);
+        pool.capacity().set(maximum, minimumIdle);
+    }
+
+    /**
+     * Call until it returns true. HikariCP opens one connection per reminder, and by itself none for those who were
+     * waiting before it had room.
+     */
+    public boolean refill() {
+        pool.capacity().fill();
+        return pool.closed() || pool.waitingInside() == 0 || pool.capacity().open() >= maximum;
+    }
+}

@@ -1,0 +1,120 @@
+package io.github.poolsizing.hikari;
+
+import com.zaxxer.hikari.HikariDataSource;
+import com.zaxxer.hikari.metrics.IMetricsTracker;
+import com.zaxxer.hikari.metrics.MetricsTrackerFactory;
+import com.zaxxer.hikari.pool.HikariPool;
+import io.github.poolsizing.gate.Gate;
+import java.util.Map;
+import java.util.concurrent.locks.ReentrantLock;
+import org.apache.commons.logging.Log;
+import org.apache.commons.logging.LogFactory;
+import org.jspecify.annotations.Nullable;
+import org.springframework.beans.BeanUtils;
+import org.springframework.beans.DirectFieldAccessor;
+import org.springframework.util.ClassUtils;
+
+/** Keeps {@link GateAwareMetrics} before a pool's one metrics tracker, however and whenever that was installed. */
+final class TrackerSlot {
+
+    private static final Log LOG = LogFactory.getLog(TrackerSlot.class);
+
+    private static final String HIKARI_METRICS = "com.zaxxer.hikari.metrics.";
+
+    /** What HikariCP makes of a metric registry. By name, since each is an optional dependency. */
+    private static final Map<String, String> FACTORIES = Map.of(
+            "com.codahale.metrics.MetricRegistry", "dropwizard.CodahaleMetricsTrackerFactory",
+            "io.dropwizard.metrics5.MetricRegistry", "dropwizard.Dropwizard5MetricsTrackerFactory",
+            "io.micrometer.core.instrument.MeterRegistry", "micrometer.MicrometerMetricsTrackerFactory");
+
+    private final HikariDataSource source;
+    private final Gate gate;
+    private final ReentrantLock lock = new ReentrantLock();
+
+    private volatile @Nullable GateAwareMetrics adopted;
+    private volatile boolean missesGate;
+
+    TrackerSlot(HikariDataSource source, Gate gate) {
+        this.source = source;
+        this.gate = gate;
+        MetricsTrackerFactory factory = source.getMetricsTrackerFactory();
+        if (factory != null && source.getHikariPoolMXBean() == null) {
+            source.setMetricsTrackerFactory(wrap(factory));
+        }
+    }
+
+    MetricsTrackerFactory wrap(MetricsTrackerFactory factory) {
+        return new GateAwareMetrics(factory, gate);
+    }
+
+    /** Takes over a tracker that a running pool has made for itself. */
+    void adopt() {
+        lock.lock();
+        try {
+            boolean tracked = source.getMetricRegistry() != null || source.getMetricsTrackerFactory() != null;
+            if (tracked && metrics() == null && source.getHikariPoolMXBean() instanceof HikariPool pool) {
+                adopt(pool);
+            }
+        } catch (RuntimeException | LinkageError e) {
+            missesGate = true;
+            LOG.debug("Could not take over the metrics tracker of " + source, e);
+        } finally {
+            lock.unlock();
+        }
+    }
+
+    void timedOutAtGate(long waitedNanos) {
+        GateAwareMetrics metrics = metrics();
+        if (metrics != null) {
+            metrics.timedOutAtGate(waitedNanos);
+        }
+    }
+
+    boolean missesGate() {
+        return missesGate;
+    }
+
+    private void adopt(HikariPool pool) {
+        if (!(new DirectFieldAccessor(pool).getPropertyValue("metricsTracker.tracker")
+                instanceof IMetricsTracker running)) {
+            return;
+        }
+        // Only a tracker that is created anew can count the gate's queue as pending. Any other still gets its times.
+        MetricsTrackerFactory factory = repeatableFactory();
+        GateAwareMetrics metrics = new GateAwareMetrics(factory != null ? factory : (name, stats) -> running, gate);
+        if (factory != null) {
+            running.close();
+        }
+        pool.setMetricsTrackerFactory(metrics);
+        adopted = metrics;
+        missesGate = factory == null;
+    }
+
+    /** HikariCP's own trackers remove their meters when closed. Its health check, though, keeps the old timer. */
+    private @Nullable MetricsTrackerFactory repeatableFactory() {
+        if (source.getHealthCheckRegistry() != null) {
+            return null;
+        }
+        MetricsTrackerFactory factory = source.getMetricsTrackerFactory();
+        if (factory != null) {
+            String name = factory.getClass().getName();
+            return FACTORIES.values().stream().anyMatch(own -> name.equals(HIKARI_METRICS + own)) ? factory : null;
+        }
+        Object registry = source.getMetricRegistry();
+        for (Class<?> type = registry.getClass(); type != null; type = type.getSuperclass()) {
+            String name = FACTORIES.get(type.getName());
+            if (name != null) {
+                Class<?> own = ClassUtils.resolveClassName(HIKARI_METRICS + name, HikariPool.class.getClassLoader());
+                var constructor = ClassUtils.getConstructorIfAvailable(own, type);
+                return constructor == null
+                        ? null
+                        : (MetricsTrackerFactory) BeanUtils.instantiateClass(constructor, registry);
+            }
+        }
+        return null;
+    }
+
+    private @Nullable GateAwareMetrics metrics() {
+        return source.getMetricsTrackerFactory() instanceof GateAwareMetrics metrics ? metrics : adopted;
+    }
+}

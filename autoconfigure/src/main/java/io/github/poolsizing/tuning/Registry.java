@@ -1,0 +1,86 @@
+package io.github.poolsizing.tuning;
+
+import com.zaxxer.hikari.HikariDataSource;
+import io.github.poolsizing.hikari.Bypass;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.Consumer;
+import javax.sql.DataSource;
+
+/** The open pools and their names. Reading takes no lock. */
+final class Registry {
+
+    record Managed(HikariDataSource source, PoolTuner tuner, Bypass bypass) {}
+
+    private record Unmanaged(DataSource source, String reason) {}
+
+    private final List<Managed> all = new CopyOnWriteArrayList<>();
+    private final Map<String, Unmanaged> unmanaged = new ConcurrentHashMap<>();
+    private final List<Consumer<String>> goneListeners = new CopyOnWriteArrayList<>();
+    private volatile Map<String, PoolTuner> listed = Map.of();
+
+    List<Managed> all() {
+        return all;
+    }
+
+    /** The newest pool of each name. */
+    Map<String, PoolTuner> listed() {
+        return listed;
+    }
+
+    boolean lists(String name) {
+        return listed.containsKey(name) || unmanaged.containsKey(name);
+    }
+
+    Map<String, String> reasons() {
+        Map<String, String> reasons = new TreeMap<>();
+        unmanaged.forEach((name, entry) -> reasons.put(name, entry.reason()));
+        return reasons;
+    }
+
+    void onGone(Consumer<String> listener) {
+        goneListeners.add(listener);
+    }
+
+    synchronized void add(Managed entry) {
+        all.add(entry);
+        unmanaged.remove(entry.tuner().name());
+        relist();
+    }
+
+    synchronized void remove(Managed entry) {
+        String name = entry.tuner().name();
+        if (all.remove(entry)) {
+            relist();
+            if (!listed.containsKey(name)) {
+                goneListeners.forEach(listener -> listener.accept(name));
+            }
+        }
+    }
+
+    void leave(String name, DataSource source, String reason) {
+        unmanaged.put(name, new Unmanaged(source, reason));
+    }
+
+    void dropClosed() {
+        unmanaged.values().removeIf(entry -> entry.source() instanceof HikariDataSource pool && pool.isClosed());
+        for (Managed entry : all) {
+            if (entry.source().isClosed()) {
+                entry.tuner().pool().gate().close();
+                remove(entry);
+            }
+        }
+    }
+
+    private void relist() {
+        List<PoolTuner> tuners = all.stream().map(Managed::tuner).toList();
+        Map<String, PoolTuner> newest = new TreeMap<>();
+        tuners.forEach(tuner -> newest.put(tuner.name(), tuner));
+        listed = Collections.unmodifiableMap(newest);
+        Neighbours.introduce(tuners);
+    }
+}

@@ -1,0 +1,2 @@
+create table note (id int);
+insert into note values (1);
