@@ -86,7 +86,7 @@ public final class Advice {
                 "NESTED_BORROWS",
                 "A thread holds up to " + depth + " connections at once"
                         + (holding.nestingSite() == null ? "" : ", as in " + holding.nestingSite())
-                        + ". A plain pool needs " + threads + " threads x (" + depth + " - 1) + 1 = "
+                        + ". A plain pool needs about " + threads + " threads x (" + depth + " - 1) + 1 = "
                         + ((long) threads * (depth - 1) + 1)
                         + " to rule out a deadlock. With the gate, outside advise mode, "
                         + depth + " is enough.",

@@ -142,13 +142,16 @@ public final class Verdicts {
                     top.site(),
                     top.frees());
         }
-        if (size.gain().isPresent()) {
-            double gain = size.gain().getAsDouble();
-            return bySize(gain > 0.35, "Measured: 10%% more connections change throughput by %+.1f%%.", 10 * gain);
-        }
         // The server is asked only every few seconds, and its answer may yet show locks.
-        if (use.queueSeconds() < MEASURING_SECONDS) {
+        boolean rising = size.gain().orElse(0) > 0.35;
+        if (!rising && use.queueSeconds() < MEASURING_SECONDS) {
             return measuring();
+        }
+        if (size.gain().isPresent()) {
+            return bySize(
+                    rising,
+                    "Measured: 10%% more connections change throughput by %+.1f%%.",
+                    10 * size.gain().getAsDouble());
         }
         // The formula is two connections for each of this replica's share of the database's cores.
         double inSql = Math.min(use.active(), size.current()) * (1 - holding.outsideSql());
