@@ -123,13 +123,13 @@ final class Admission {
             throw new InterruptedException();
         }
         if (waiter.refusal != null) {
-            throw new Refusal(waiter.refusal);
+            throw new Refusal(waiter.refusal, System.nanoTime() - waiter.arrived);
         }
     }
 
     void limit(Limits next) {
         locked(() -> {
-            int before = limits.size() == Limits.NONE.size() ? inside() : limits.at(Waiter.OWN - 1);
+            int before = limits.limiting() ? limits.at(Waiter.OWN - 1) : inside();
             promised = inside() > next.at(1) ? Math.max(promised, before) : 0;
             limits = next;
             outerLimit = closed ? 0 : next.at(1);
@@ -183,7 +183,8 @@ final class Admission {
 
     private void serve() {
         for (Waiter next = next(); next != null; next = next()) {
-            answer(next, closed ? Refusal.Kind.CLOSED : null);
+            boolean lifted = !limits.limiting() && !next.own;
+            answer(next, closed ? Refusal.Kind.CLOSED : lifted ? Refusal.Kind.LIFTED : null);
         }
         if (queue.isEmpty()) {
             state.updateAndGet(WORD, inside -> inside & ~QUEUED);

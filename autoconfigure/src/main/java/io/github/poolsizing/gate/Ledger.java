@@ -15,7 +15,13 @@ final class Ledger {
     /** As long as a cache line, so that two cores which use neighbouring slots do not slow each other. */
     @SuppressWarnings({"unused", "serial"})
     private static final class Slot extends AtomicReference<@Nullable Lease> {
-        long a, b, c, d, e, f, g, h, i, j, k, l, m, n;
+        long padding1;
+        long padding2;
+        long padding3;
+        long padding4;
+        long padding5;
+        long padding6;
+        long padding7;
     }
 
     /** Starts at the slot that the thread had last, which is usually free and still in its cache. */

@@ -17,6 +17,10 @@ public record Limits(int size, int ceiling, int connectionsPerThread, boolean ac
         this(size, ceiling, connectionsPerThread, false);
     }
 
+    public boolean limiting() {
+        return size < NONE.size;
+    }
+
     /** The same, with connections kept back for at least this nesting. */
     public Limits nestingAtLeast(int depth) {
         return new Limits(size, ceiling, Math.max(connectionsPerThread, depth), acrossThreads);

@@ -10,14 +10,23 @@ public final class Refusal extends Exception {
         TIMED_OUT,
         /** Every holder waits for a further connection and the ceiling has no room, so this one has to give way. */
         DEADLOCKED,
+        /** The gate has stopped limiting, so the caller is to wait at the pool itself. */
+        LIFTED,
         CLOSED
     }
 
     private final Kind kind;
+    private final long waited;
 
-    Refusal(Kind kind) {
+    Refusal(Kind kind, long waited) {
         super(kind.name(), null, false, false);
         this.kind = kind;
+        this.waited = waited;
+    }
+
+    /** Nanoseconds spent in the queue. */
+    public long waited() {
+        return waited;
     }
 
     public Kind kind() {

@@ -70,7 +70,7 @@ public final class GatedPool {
     public void limit(Limits limits) {
         gate.limit(limits);
         capacity.keepWithin(limits.ceiling());
-        limiting = !limits.equals(Limits.NONE);
+        limiting = limits.limiting();
     }
 
     boolean limiting() {
@@ -166,30 +166,37 @@ public final class GatedPool {
 
     private Connection borrow() throws SQLException {
         if (!limiting || source.isClosed()) {
-            return count();
+            return count(fromSource, 0);
         }
         long timeout = TimeUnit.MILLISECONDS.toNanos(source.getConnectionTimeout());
-        Lease lease = admit(timeout);
+        Lease lease;
         try {
-            // What was spent at the gate comes off HikariCP's time, so that together they keep connection-timeout.
-            long remaining = TimeUnit.NANOSECONDS.toMillis(timeout - lease.waited());
-            return lease.waited() > 0
-                            && !customBorrow
-                            && source.isRunning()
-                            && source.getHikariPoolMXBean() instanceof HikariPool pool
-                    ? lend(lease, () -> pool.getConnection(Math.max(1, remaining)))
-                    : lend(lease, fromSource);
+            lease = admit(timeout);
+        } catch (Refusal e) {
+            if (e.kind() == Refusal.Kind.LIFTED) {
+                return count(within(timeout - e.waited()), e.waited());
+            }
+            throw refused(e.kind(), timeout);
+        }
+        try {
+            return lend(lease, lease.waited() > 0 ? within(timeout - lease.waited()) : fromSource);
         } catch (SQLTransientConnectionException e) {
             timeouts.increment();
-
             throw lease.waited() > 0 ? unavailable(timedOut(timeout), e.getCause()) : explained(e);
         }
     }
 
-    private Connection count() throws SQLException {
-        long start = System.nanoTime();
+    /** What was spent at the gate comes off HikariCP's time, so that together they keep connection-timeout. */
+    private Borrow within(long nanos) {
+        return !customBorrow && source.isRunning() && source.getHikariPoolMXBean() instanceof HikariPool pool
+                ? () -> pool.getConnection(Math.max(1, TimeUnit.NANOSECONDS.toMillis(nanos)))
+                : fromSource;
+    }
+
+    private Connection count(Borrow borrow, long waited) throws SQLException {
+        long start = System.nanoTime() - waited;
         try {
-            Connection connection = fromSource();
+            Connection connection = borrow.get();
             return LentConnection.wrap(connection, gate, gate.count(connection, System.nanoTime() - start), false);
         } catch (SQLTransientConnectionException e) {
             timeouts.increment();
@@ -212,7 +219,7 @@ public final class GatedPool {
         }
     }
 
-    private Lease admit(long timeout) throws SQLException {
+    private Lease admit(long timeout) throws SQLException, Refusal {
         while (true) {
             try {
                 return gate.acquire(timeout);
@@ -222,7 +229,7 @@ public final class GatedPool {
             } catch (Refusal e) {
                 // HikariCP promises that nobody times out while the pool is suspended, and starts the clock afterwards.
                 if (e.kind() != Refusal.Kind.TIMED_OUT || !suspendedWithin(timeout)) {
-                    throw refused(e.kind(), timeout);
+                    throw e;
                 }
             }
         }

@@ -42,6 +42,7 @@ final class Survey {
     private volatile SharedClock clock = SharedClock.LOCAL;
     private volatile @Nullable Activity activity;
     private volatile long activityExpires;
+    private volatile int lastOpen;
     private volatile boolean answered;
     private volatile @Nullable Finding failure;
     private volatile boolean used = true;
@@ -67,6 +68,13 @@ final class Survey {
     /** Also notices failures to connect, so call it on every tick. */
     Observed observed() {
         long now = System.nanoTime();
+        int open = pool.capacity().open();
+        if (2 * open < Math.min(lastOpen, pool.capacity().maximum()) && used) {
+            // Most connections broke at once, so their successors may lead to another server with another limit.
+            limitsDue = now;
+            censusDue = now;
+        }
+        lastOpen = open;
         if (vacancy.watch(
                 pool.capacity().connectFailure(), server, pool.capacity().open(), now)) {
             limitsDue = now; // a limit may have been lowered, or the next connection may be to another server
@@ -187,8 +195,10 @@ final class Survey {
         return new Observed(limits, counted.replicas(), pool.gate().nesting(), neighbours.countAt(place));
     }
 
+    /** Pools on one server take turns, so that the server's cost per replica stays the same. */
     private Duration pause() {
-        return CensusSchedule.pause(headcount.replicas().orElse(1), ThreadLocalRandom.current());
+        return CensusSchedule.pause(headcount.replicas().orElse(1), ThreadLocalRandom.current())
+                .multipliedBy(observed(server, headcount).poolsOnServer());
     }
 
     /** The driver's message can quote SQL or a URL, so only the kind of failure is shown. */
