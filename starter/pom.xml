@@ -37,7 +37,7 @@
   </dependencies>
 
   <profiles>
-    <!-- Builds src/it/application on each Boot, against the starter as a repository would serve it. -->
+    <!-- Builds the applications in src/it on each Boot, against the starter as a repository would serve it. -->
     <profile>
       <id>both-boots</id>
       <build>
@@ -65,6 +65,8 @@
                   <filterProperties>
                     <boot.version>${boot3.version}</boot.version>
                     <web.starter>spring-boot-starter-web</web.starter>
+                    <jpa.test.starter>spring-boot-starter-test</jpa.test.starter>
+                    <other.boot>Boot4</other.boot>
                   </filterProperties>
                 </configuration>
               </execution>
@@ -76,6 +78,8 @@
                   <filterProperties>
                     <boot.version>${boot4.version}</boot.version>
                     <web.starter>spring-boot-starter-webmvc</web.starter>
+                    <jpa.test.starter>spring-boot-starter-data-jpa-test</jpa.test.starter>
+                    <other.boot>Boot3</other.boot>
                   </filterProperties>
                 </configuration>
               </execution>

@@ -15,7 +15,7 @@ import org.springframework.aot.hint.RuntimeHintsRegistrar;
 import org.springframework.util.ClassUtils;
 import org.springframework.util.ReflectionUtils;
 
-/** The proxies and the reflection that gating a pool needs. */
+/** The starter's proxies, reflection and resources. */
 final class PoolSizingRuntimeHints implements RuntimeHintsRegistrar {
 
     @Override
@@ -27,6 +27,13 @@ final class PoolSizingRuntimeHints implements RuntimeHintsRegistrar {
         }
         hints.reflection().registerType(HikariDataSource.class, MemberCategory.INVOKE_PUBLIC_METHODS);
         hints.reflection().registerType(HikariPool.class.getSuperclass(), MemberCategory.INVOKE_DECLARED_METHODS);
+        hints.resources().registerPattern("io/github/poolsizing/actuate/page.*");
+        hints.resources().registerPattern("io/github/poolsizing/actuate/*.js");
+        // A driver's own session id tells whether a pooler stands before the server.
+        for (String connection : List.of(
+                "org.postgresql.PGConnection", "org.mariadb.jdbc.Connection", "com.mysql.cj.jdbc.JdbcConnection")) {
+            hints.reflection().registerTypeIfPresent(loader, connection, MemberCategory.INVOKE_PUBLIC_METHODS);
+        }
         Stream.concat(
                         Wrappers.KNOWN.stream(),
                         Stream.of(
