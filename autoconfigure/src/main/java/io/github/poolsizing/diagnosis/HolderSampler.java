@@ -38,7 +38,11 @@ public final class HolderSampler {
     private final Set<String> borrowers = new LinkedHashSet<>();
     private @Nullable String nestingSite;
     private boolean jpa;
-    private double sinceLook;
+    private double sinceRound;
+
+/** Seconds of holding that the next look stands for. */
+private double unseen;
+
     private int stallLooks;
     private Stall stall = Stall.NONE;
     private int agreeing;
@@ -49,7 +53,7 @@ public final class HolderSampler {
 
     /** {@code stalled} says that callers wait and nothing has come back for a while. */
     public void tick(Duration elapsed, boolean stalled) {
-        sinceLook += Math.min(1, elapsed.toNanos() / 1e9);
+        sinceRound += Math.min(1, elapsed.toNanos() / 1e9);
         if (!stalled) {
             stallLooks = 0;
             agreeing = 0;
@@ -58,9 +62,9 @@ public final class HolderSampler {
             gate.tracer().allow(50, 50);
         }
         // A stall is looked into at once, while the ceiling may still have room to end it.
-        if (sinceLook >= EVERY_SECONDS || (stalled && stallLooks < STALL_LOOKS)) {
-            round(sinceLook, stalled);
-            sinceLook = 0;
+        if (sinceRound >= EVERY_SECONDS || (stalled && stallLooks < STALL_LOOKS)) {
+            round(sinceRound, stalled);
+            sinceRound = 0;
         }
     }
 
@@ -84,7 +88,8 @@ public final class HolderSampler {
         gate.tracer().allow(1, leaks.wantsTraces() ? 50 : 20);
         gate.tracer().take().forEach(this::learn);
         List<Lease> out = gate.inUse();
-        ranking.pass(seconds);
+        unseen = out.isEmpty() ? 0 : unseen + seconds;
+ranking.pass(seconds);
         leaks.update(out, seconds);
         leaks.suspect().filter(lease -> mayLook()).ifPresent(lease -> leaks.examine(lease, look(lease)));
         if (out.isEmpty() || !mayLook()) {
@@ -97,7 +102,8 @@ public final class HolderSampler {
             ranking.add(
                     abandonedAt != null ? abandonedAt : stack.site(borrowers).orElse(UNKNOWN),
                     stack,
-                    seconds * out.size());
+                    unseen * out.size());
+unseen = 0;
             if (stalled) {
                 explainStall(stack);
             }
@@ -129,10 +135,11 @@ public final class HolderSampler {
         return new Stack(lease.thread().getStackTrace());
     }
 
-    private static boolean mayLook() {
+    /** Pools are visited in a fixed order, so one that had a look lately leaves some of the allowance to the others. */
+private boolean mayLook() {
         long now = System.nanoTime();
         long spent = SPENT_UNTIL.get();
         long from = now - spent > 10 * LOOK_NANOS ? now - 10 * LOOK_NANOS : spent;
-        return now - from >= LOOK_NANOS && SPENT_UNTIL.compareAndSet(spent, from + LOOK_NANOS);
+        return now - from >= Math.max(1, 6 - 2 * unseen) * LOOK_NANOS && SPENT_UNTIL.compareAndSet(spent, from + LOOK_NANOS);
     }
 }
