@@ -29,6 +29,10 @@ record Trial(Timetable.Turn turn, double settle, int low, int high, int slot, do
             return succeeded / seconds;
         }
 
+        double inUse() {
+            return working / seconds;
+        }
+
         double hold() {
             return held / succeeded;
         }
@@ -117,7 +121,7 @@ record Trial(Timetable.Turn turn, double settle, int low, int high, int slot, do
         }
         Slot below = both(0, 3);
         Slot above = both(1, 2);
-        double contrast = Math.log((above.working / above.seconds) / (below.working / below.seconds));
+        double contrast = Math.log(above.inUse() / below.inUse());
         if (below.queueing < 0.7 * below.seconds || contrast < 0.4 * Math.log((double) high / low)) {
             return Optional.empty();
         }
@@ -127,26 +131,26 @@ record Trial(Timetable.Turn turn, double settle, int low, int high, int slot, do
         double noise = Math.pow(x[0] - 3 * x[1] + 3 * x[2] - x[3], 2) / 20;
         double returns = below.succeeded / 2;
         double chance = (holds.spread() + 1 / returns) / returns;
-        // Long, equal holds that began together end together, and a slot may catch one such wave or two. If they are no
-        // longer with more connections, then by Little's law throughput follows the size, whatever was counted.
+        // Long, equal holds that began together end together, and a slot may catch one such wave or two.
         double waves = below.seconds / 2 / holds.mean();
         if (holds.spread() < 0.05 && waves < 8) {
-            double byLength = 1 - Math.log(above.hold() / below.hold()) / contrast;
-            if (byLength > 0.9) {
-                return Optional.of(new Result(
-                        low,
-                        below.working / below.seconds / below.hold(),
-                        high,
-                        above.working / above.seconds / above.hold(),
-                        Math.min(1, byLength),
-                        contrast,
-                        0,
-                        0));
+            Result byLength = byLength(below, above, contrast);
+            if (byLength.gain > 0.9) {
+                return Optional.of(byLength);
             }
             chance += 1 / (20 * waves * waves);
         }
         return Optional.of(new Result(
                 low, below.rate(), high, above.rate(), Math.max(-1, Math.min(gain, 1.5)), contrast, noise, chance));
+    }
+
+    /**
+     * By Little's law, from the length of the holds rather than their number. Lengths lag behind the limit, which
+     * flatters growth, so this counts only where they hardly differ.
+     */
+    private Result byLength(Slot below, Slot above, double contrast) {
+        double gain = Math.min(1, 1 - Math.log(above.hold() / below.hold()) / contrast);
+        return new Result(low, below.inUse() / below.hold(), high, above.inUse() / above.hold(), gain, contrast, 0, 0);
     }
 
     private Slot both(int first, int second) {

@@ -40,8 +40,8 @@ public final class HolderSampler {
     private boolean jpa;
     private double sinceRound;
 
-/** Seconds of holding that the next look stands for. */
-private double unseen;
+    /** Seconds of holding that the next look stands for. */
+    private double unseen;
 
     private int stallLooks;
     private Stall stall = Stall.NONE;
@@ -89,7 +89,7 @@ private double unseen;
         gate.tracer().take().forEach(this::learn);
         List<Lease> out = gate.inUse();
         unseen = out.isEmpty() ? 0 : unseen + seconds;
-ranking.pass(seconds);
+        ranking.pass(seconds);
         leaks.update(out, seconds);
         leaks.suspect().filter(lease -> mayLook()).ifPresent(lease -> leaks.examine(lease, look(lease)));
         if (out.isEmpty() || !mayLook()) {
@@ -103,7 +103,7 @@ ranking.pass(seconds);
                     abandonedAt != null ? abandonedAt : stack.site(borrowers).orElse(UNKNOWN),
                     stack,
                     unseen * out.size());
-unseen = 0;
+            unseen = 0;
             if (stalled) {
                 explainStall(stack);
             }
@@ -136,10 +136,11 @@ unseen = 0;
     }
 
     /** Pools are visited in a fixed order, so one that had a look lately leaves some of the allowance to the others. */
-private boolean mayLook() {
+    private boolean mayLook() {
         long now = System.nanoTime();
         long spent = SPENT_UNTIL.get();
         long from = now - spent > 10 * LOOK_NANOS ? now - 10 * LOOK_NANOS : spent;
-        return now - from >= Math.max(1, 6 - 2 * unseen) * LOOK_NANOS && SPENT_UNTIL.compareAndSet(spent, from + LOOK_NANOS);
+        return now - from >= Math.max(1, 6 - 2 * unseen) * LOOK_NANOS
+                && SPENT_UNTIL.compareAndSet(spent, from + LOOK_NANOS);
     }
 }

@@ -195,8 +195,8 @@ public final class Verdicts {
         return verdict(
                 code,
                 action,
-                "Callers waited %.0f%% of the last few seconds, %d now, for %d connections that are held for about"
-                        + " %.1f ms. %s",
+                "Callers waited %.0f%% of the last few seconds, %d now, for %d connections that are held for %.1f ms"
+                        + " on average. %s",
                 100 * use.queueing(),
                 use.waiting(),
                 size.current(),

@@ -3,7 +3,6 @@ package io.github.poolsizing.hikari;
 import com.zaxxer.hikari.HikariDataSource;
 import com.zaxxer.hikari.metrics.MetricsTrackerFactory;
 import io.github.poolsizing.gate.Gate;
-import java.lang.reflect.Method;
 import java.sql.Connection;
 import java.sql.SQLException;
 import org.aopalliance.intercept.MethodInterceptor;
@@ -11,6 +10,8 @@ import org.aopalliance.intercept.MethodInvocation;
 import org.jspecify.annotations.Nullable;
 import org.springframework.aop.framework.ProxyFactory;
 import org.springframework.beans.DirectFieldAccessor;
+import org.springframework.cglib.proxy.Callback;
+import org.springframework.cglib.proxy.Factory;
 
 /** The bean that the application sees: a subclass of the pool's class that sends borrows through the gate. */
 final class Facade implements MethodInterceptor {
@@ -34,20 +35,18 @@ final class Facade implements MethodInterceptor {
         factory.setProxyTargetClass(true);
         factory.addInterface(Gated.class);
         factory.addAdvice(this);
+        factory.setFrozen(true); // so that no advice can be added which the short cut would skip
         // Not opaque: Spring Cloud looks at the class of the target, to spare a running pool from being bound again.
         this.proxy = (HikariDataSource) factory.getProxy(source.getClass().getClassLoader());
+        shortCutBorrows((Factory) proxy);
         this.tracker = new TrackerSlot(source, gate);
         joinRunningPool();
     }
 
     @Override
     public @Nullable Object invoke(MethodInvocation call) throws Throwable {
-        Method method = call.getMethod();
-        if (method.getParameterCount() == 0 && method.getName().equals("getConnection")) {
-            return getConnection();
-        }
         Object[] arguments = call.getArguments();
-        switch (method.getName()) {
+        switch (call.getMethod().getName()) {
             case "evictConnection" -> {
                 LentConnection lent = LentConnection.behind(arguments[0]);
                 if (lent != null) {
@@ -79,6 +78,21 @@ final class Facade implements MethodInterceptor {
 
     boolean metersMissGate() {
         return tracker.missesGate();
+    }
+
+    /** Spring's chain of advice would be a third of what a borrow allocates, so borrows leave before it. */
+    private void shortCutBorrows(Factory generated) {
+        Callback[] callbacks = generated.getCallbacks();
+        for (int i = 0; i < callbacks.length; i++) {
+            if (callbacks[i] instanceof org.springframework.cglib.proxy.MethodInterceptor chain) {
+                callbacks[i] =
+                        (org.springframework.cglib.proxy.MethodInterceptor) (self, method, arguments, original) ->
+                                arguments.length == 0 && method.getName().equals("getConnection")
+                                        ? getConnection()
+                                        : chain.intercept(self, method, arguments, original);
+            }
+        }
+        generated.setCallbacks(callbacks);
     }
 
     private Connection getConnection() throws SQLException {
