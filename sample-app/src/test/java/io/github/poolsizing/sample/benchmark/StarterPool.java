@@ -3,6 +3,7 @@ package io.github.poolsizing.sample.benchmark;
 import io.github.poolsizing.actuate.PoolSizingEndpoint;
 import io.github.poolsizing.sample.EmbeddedDatabase;
 import io.github.poolsizing.sample.Workload;
+import java.lang.management.ManagementFactory;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.stream.Stream;
@@ -21,6 +22,7 @@ final class StarterPool implements Pool {
 
     private final ConfigurableApplicationContext context;
     private final DataSource pool;
+    private final long started;
 
     StarterPool(EmbeddedDatabase database, String... settings) {
         context = new SpringApplicationBuilder(Application.class)
@@ -37,6 +39,7 @@ final class StarterPool implements Pool {
                 .properties(settings)
                 .run();
         pool = context.getBean(DataSource.class);
+        started = System.nanoTime();
     }
 
     <T> T bean(Class<T> type) {
@@ -71,7 +74,18 @@ final class StarterPool implements Pool {
                                 decision.path("from"),
                                 decision.path("to"),
                                 decision.path("reason").asString()));
-        return Stream.concat(Stream.of("size " + report.get("size")), decisions).toList();
+        String summary = "size %s, %s, the starter's threads took %.2f%% of a core"
+                .formatted(report.get("size"), report.at("/verdict/code").asString(), 100 * ownCpuShare());
+        return Stream.concat(Stream.of(summary), decisions).toList();
+    }
+
+    /** Tuning, probes and diagnosis together, since the start and for all starters in this JVM. */
+    private double ownCpuShare() {
+        long nanos = Thread.getAllStackTraces().keySet().stream()
+                .filter(thread -> thread.getName().startsWith("poolsizing-"))
+                .mapToLong(thread -> ManagementFactory.getThreadMXBean().getThreadCpuTime(thread.getId()))
+                .sum();
+        return (double) nanos / (System.nanoTime() - started);
     }
 
     @Override
