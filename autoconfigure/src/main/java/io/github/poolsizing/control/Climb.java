@@ -101,7 +101,11 @@ record Climb(
         }
         Climb current = upToDate(holds);
         Search weighed = current.search.with(result, holds);
-        int wanted = weighed.target(size);
+        int wanted = weighed.target(size, bounds.alone());
+        if (wanted > size && weighed.gain() >= OBVIOUS && weighed.hopeful(holds)) {
+            // A replica that starts under load is worse off than on HikariCP's default for every second of doubling.
+            wanted = Math.max(wanted, Bounds.DEFAULT_SIZE);
+        }
         weighed = wanted > size || weighed.promising() ? weighed : weighed.refuted(holds);
         Curve measured = current.curve.with(result.low(), result.lowRate()).with(result.high(), result.highRate());
         int callers = Math.max(size + 1, sample.active() + sample.waiting());

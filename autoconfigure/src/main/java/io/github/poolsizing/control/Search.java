@@ -30,6 +30,9 @@ record Search(
     /** 10% more connections have to buy 1.2% more throughput. */
     private static final double WORTHWHILE = 0.12;
 
+    /** Replicas without a queue sit a trial out, and what the others take from them looks like a gain. */
+    private static final double WORTHWHILE_IN_FLEET = 0.3;
+
     private static final double DOUBLE = Math.log(2);
     private static final double SMALLEST_MOVE = Math.log(1.1);
     private static final double NEW_WORKLOAD = Math.log(1.6);
@@ -92,14 +95,15 @@ record Search(
                 shown);
     }
 
-    int target(int size) {
+    int target(int size, boolean alone) {
+        double worthwhile = alone ? WORTHWHILE : WORTHWHILE_IN_FLEET;
         double error = error();
         double gain = gain();
-        if (gain - 1.5 * error > WORTHWHILE) {
+        if (gain - 1.5 * error > worthwhile) {
             double move = Math.min(stride(1), Math.log(1 + Math.min(1, 1.25 * gain)));
             return Math.max(size + 1, (int) Math.round(size * Math.exp(move)));
         }
-        if (gain + 1.5 * error < WORTHWHILE) {
+        if (gain + 1.5 * error < worthwhile) {
             // Where more connections do harm, the best size lies far below. Where they only do not help, it may be
             // near.
             double move = Math.min(stride(-1), gain + error < -0.05 ? 2 * DOUBLE : DOUBLE / 2);

@@ -49,6 +49,14 @@ class SearchTest {
     }
 
     @Test
+    void aColdStartUnderLoadReachesTheDefaultAfterOneTrial() {
+        for (Replica.Setup setup : List.of(Replica.Setup.ALONE, Replica.Setup.inFleet(35))) {
+            assertThat(median(seed -> warmed(seed, Load.LONG_HOLD, setup, 3).totalSize()))
+                    .isGreaterThanOrEqualTo(10);
+        }
+    }
+
+    @Test
     void slowConnectsOnlyDelayIt() {
         Replica.Setup slow = new Replica.Setup(2, 2, 88, true, 0.5, true);
         Replica.Setup best = Replica.Setup.fixed(Sweep.of(Load.LONG_HOLD).bestSize());
