@@ -58,7 +58,7 @@ final class Intake {
 
     synchronized void leave(String name, DataSource source, String reason) {
         if (!GatedPool.isGated(source) && known.add(source)) {
-            pools.leave(name, source, reason);
+            pools.leave(printable(name), source, reason);
         }
     }
 
@@ -78,7 +78,7 @@ final class Intake {
         if (GatedPool.isGated(source) || !known.add(source)) {
             return pools.gated(source).orElse(source);
         }
-        String name = successor ? wanted : pools.vacantName(wanted);
+        String name = successor ? printable(wanted) : pools.vacantName(printable(wanted));
         PoolSettings poolSettings = settings.forPool(wanted, source, propertyPrefix);
         Optional<String> obstacle = poolSettings.enabled()
                 ? finalPart(source.getClass())
@@ -96,6 +96,11 @@ final class Intake {
                     name, source, "Gating it failed with " + e.getClass().getName() + ". The log has the stack trace.");
             return source;
         }
+    }
+
+    /** A name may be a tenant's own words, and goes into log lines. */
+    private static String printable(String name) {
+        return name.replaceAll("\\p{Cntrl}|\\R", "?");
     }
 
     /** A final method would run on the stand-in's blank fields, where getConnection() starts a second pool. */

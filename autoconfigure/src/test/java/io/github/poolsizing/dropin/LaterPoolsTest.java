@@ -49,6 +49,16 @@ class LaterPoolsTest extends DropInFixture {
     }
 
     @Test
+    void aNameCannotStartALineInTheLog(CapturedOutput log) {
+        try (App app = start();
+                HikariDataSource pool =
+                        app.context().getBean(PoolRegistrar.class).register("a\nb", newPool())) {
+            query(pool);
+            await().untilAsserted(() -> assertThat(log).contains("Pool 'a?b' is sized"));
+        }
+    }
+
+    @Test
     void aMistypedNameStillFailsWhereNoPoolCanFollow() {
         assertThatThrownBy(() -> start("poolsizing.pools.acme.max-size=3", "logging.level.org.springframework=off"))
                 .hasMessageContaining("no pool named 'acme'");
