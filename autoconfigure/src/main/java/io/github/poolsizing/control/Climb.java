@@ -83,11 +83,7 @@ record Climb(
         if (turn == null && !connecting && !holds.stuck(size) && (bounds.alone() ? !resting : hopeful)) {
             turn = new Turn(sample.clockMillis(), slot, bounds.alone() ? Use.EVIDENCE : Use.HINT);
         }
-        return new Step(
-                turn == null
-                        ? now
-                        : now.running(Trial.around(size, bounds, turn, holds, bounds.alone() && now.search.lost())),
-                null);
+        return new Step(turn == null ? now : now.running(Trial.around(size, bounds, turn, holds, now.search)), null);
     }
 
     private Step conclude(Trial done, int size, Bounds bounds, Sample sample, Holds holds) {

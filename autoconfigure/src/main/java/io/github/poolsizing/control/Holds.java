@@ -40,7 +40,7 @@ record Holds(
 
     /** Whether so many connections are stuck, getting stuck or just coming free that throughput says nothing about the size. */
     boolean stuck(int size) {
-        return (parked > 0 && sinceRecord < 2) || sinceOutlier < 1 || parked > Relief.most(size);
+        return (parked * 8 > size && sinceRecord < 2) || sinceOutlier < 1 || parked > Relief.most(size);
     }
 
     Holds next(Sample sample) {

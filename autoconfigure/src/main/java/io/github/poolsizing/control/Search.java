@@ -41,14 +41,20 @@ record Search(
         return weightedGain / weight;
     }
 
-    /** Whether the size has held for long enough, with no large gain still possible, that trials can become rare. */
+    /** Whether trials can become rare: only the ceiling stops growth, or the size has held with no large gain in sight. */
     boolean settled(boolean canGrow) {
-        return undecided >= 5 && !(canGrow && promising());
+        boolean heldBack = !canGrow && weight > 0 && gain() - 1.5 * error() > WORTHWHILE;
+        return heldBack || (undecided >= 5 && !(canGrow && promising()));
     }
 
     /** Whether the trials leave a large gain possible. */
     boolean promising() {
         return weight > 0 && gain() + 1.5 * error() >= 0.6;
+    }
+
+    /** Whether nothing is known of the present workload. */
+    boolean blank() {
+        return weight == 0 && lastMove == 0;
     }
 
     /** Whether the trials leave both a large gain and none at all possible. */

@@ -55,8 +55,11 @@ record Trial(Timetable.Turn turn, double settle, int low, int high, int slot, do
             double noise,
             double chance) {}
 
-    static Trial around(int size, Bounds bounds, Timetable.Turn turn, Holds holds, boolean wide) {
-        int low = bounds.clamp(Math.min(size - 1, (int) Math.round(size / WIDTH)));
+    static Trial around(int size, Bounds bounds, Timetable.Turn turn, Holds holds, Search search) {
+        // At the ceiling a trial has only its lower half, which for a new workload has to be wide enough by itself.
+        double below = bounds.alone() && size == bounds.ceiling() && search.blank() ? WIDE : WIDTH;
+        boolean wide = bounds.alone() && search.lost();
+        int low = bounds.clamp(Math.min(size - 1, (int) Math.round(size / below)));
         int high = wide ? bounds.clamp(Math.max(size + 1, (int) Math.round(size * WIDE))) : above(size, bounds);
         double settle = Math.min(Math.max(0.03, holds.weighted()), turn.slotMillis() / 2000.0);
         Slot empty = new Slot(0, 0, 0, 0, 0);
