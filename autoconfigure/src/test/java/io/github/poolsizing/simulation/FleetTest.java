@@ -11,13 +11,16 @@ import org.junit.jupiter.params.provider.MethodSource;
 /** Replicas start one after another, with unequal load and clocks up to 2 s apart. */
 class FleetTest {
 
+    /** Long holds on a database that is full at about 55 connections, well within the ceilings. */
+    private static final Load WAITING = new Load("20 ms", 1, 0.04, 0.0004, 0.2, 0.020, 0, 0);
+
     static Stream<Arguments> fleets() {
         return Stream.of(
                 Arguments.of(4, Load.HOT_ROWS, 2),
                 Arguments.of(4, Load.CPU_BOUND, 2),
-                Arguments.of(4, Load.LONG_HOLD, 15),
+                Arguments.of(4, WAITING, 15),
                 Arguments.of(20, Load.CPU_BOUND, 2),
-                Arguments.of(20, Load.LONG_HOLD, 3),
+                Arguments.of(20, WAITING, 3),
                 Arguments.of(200, Load.of("a large server", 64, 0.03, 0.01), 2));
     }
 

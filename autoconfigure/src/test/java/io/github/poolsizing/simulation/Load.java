@@ -19,11 +19,11 @@ record Load(
         double slow) {
 
     // These five are fitted to the benchmark's sweeps of fixed sizes; CalibrationTest holds them to it.
-    static final Load CPU_BOUND = new Load("CPU-bound", 1, 0.04, 0.0006, 0.2, 0.0001, 0, 0);
-    static final Load HOT_ROWS = new Load("hot rows", 1.5, 0.4, 0.0004, 0.8, 0.0001, 0, 0);
-    static final Load CHATTY = new Load("chatty", 1, 0.06, 0.0006, 0.2, 0.0044, 0, 0);
-    static final Load LONG_HOLD = new Load("long hold", 1, 0.04, 0.0004, 0.2, 0.020, 0, 0);
-    static final Load MIX = new Load("90/10 mix", 1, 0.04, 0.0002, 0.2, 0.0001, 0.1, 0.020);
+    static final Load CPU_BOUND = new Load("cpu-bound", 1, 0.03, 0.000465, 0.2, 0.00002, 0, 0);
+    static final Load HOT_ROWS = new Load("hot-rows", 1, 0.38, 0.000114, 0.8, 0.00001, 0, 0);
+    static final Load CHATTY = new Load("chatty", 1, 0.095, 0.00048, 0.2, 0.0044, 0, 0);
+    static final Load LONG_HOLD = new Load("long-hold", 1, 0.04, 0.00013, 0.2, 0.0203, 0, 0);
+    static final Load MIX = new Load("mixed", 1, 0.105, 0.00011, 0.2, 0.00001, 0.1, 0.020);
 
     static Load of(String name, double cores, double work, double outside) {
         return new Load(name, cores, 0.04, work, 0.4, outside, 0, 0);

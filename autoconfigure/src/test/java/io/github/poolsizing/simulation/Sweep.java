@@ -8,7 +8,7 @@ import java.util.concurrent.ConcurrentHashMap;
 /** Throughput by fixed size, under 200 callers: what somebody tuning by hand would find. */
 record Sweep(NavigableMap<Integer, Double> throughput) {
 
-    private static final int[] SIZES = {2, 3, 4, 5, 6, 8, 10, 12, 15, 20, 25, 32, 40, 50, 60, 75, 88};
+    private static final int[] SIZES = {2, 3, 4, 5, 6, 8, 10, 12, 15, 20, 25, 32, 40, 50, 60, 75, 90};
     private static final Map<Load, Sweep> DONE = new ConcurrentHashMap<>();
 
     static Sweep of(Load load) {
