@@ -10,6 +10,7 @@ import io.github.poolsizing.fixture.Postgres;
 import io.github.poolsizing.tuning.Mode;
 import io.github.poolsizing.tuning.PoolTuner;
 import java.lang.management.ManagementFactory;
+import java.lang.management.MemoryType;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -121,11 +122,13 @@ class SoakTest {
                 });
     }
 
+    /** The heap as the collection left it. Its present use would include what 200 threads have claimed since. */
     private static long[] heapAndThreads() {
         System.gc();
-        return new long[] {
-            ManagementFactory.getMemoryMXBean().getHeapMemoryUsage().getUsed(),
-            ManagementFactory.getThreadMXBean().getThreadCount()
-        };
+        long heap = ManagementFactory.getMemoryPoolMXBeans().stream()
+                .filter(pool -> pool.getType() == MemoryType.HEAP)
+                .mapToLong(pool -> pool.getCollectionUsage().getUsed())
+                .sum();
+        return new long[] {heap, ManagementFactory.getThreadMXBean().getThreadCount()};
     }
 }
