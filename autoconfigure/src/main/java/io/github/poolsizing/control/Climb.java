@@ -98,8 +98,9 @@ record Climb(
         Climb current = upToDate(holds);
         Search weighed = current.search.with(result, holds);
         int wanted = weighed.target(size, bounds.alone());
-        if (wanted > size && weighed.gain() >= OBVIOUS && weighed.hopeful(holds)) {
+        if (bounds.alone() && wanted > size && weighed.gain() >= OBVIOUS && weighed.hopeful(holds)) {
             // A replica that starts under load is worse off than on HikariCP's default for every second of doubling.
+            // Not so in a fleet, where newcomers that leap would fill the server before siblings have made room.
             wanted = Math.max(wanted, Bounds.DEFAULT_SIZE);
         }
         weighed = wanted > size || weighed.promising() ? weighed : weighed.refuted(holds);

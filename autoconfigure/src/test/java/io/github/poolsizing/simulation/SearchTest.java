@@ -50,10 +50,9 @@ class SearchTest {
 
     @Test
     void aColdStartUnderLoadReachesTheDefaultAfterOneTrial() {
-        for (Replica.Setup setup : List.of(Replica.Setup.ALONE, Replica.Setup.inFleet(35))) {
-            assertThat(median(seed -> warmed(seed, Load.LONG_HOLD, setup, 3).totalSize()))
-                    .isGreaterThanOrEqualTo(10);
-        }
+        assertThat(median(seed ->
+                        warmed(seed, Load.LONG_HOLD, Replica.Setup.ALONE, 3).totalSize()))
+                .isGreaterThanOrEqualTo(10);
     }
 
     @Test
