@@ -92,11 +92,12 @@ record Climb(
         if (result == null || use == Use.NONE || holds.stuck(size)) {
             return new Step(between(search, curve), null);
         }
-        if (use == Use.HINT && result.gain() < OBVIOUS) {
-            return new Step(between(search.refuted(holds), curve), null);
-        }
         Climb current = upToDate(holds);
         Search weighed = current.search.with(result, holds);
+        if (use == Use.HINT && result.gain() < OBVIOUS) {
+            // One that noise may have spoilt is run again, since the fleet's next trial can be 20 s away.
+            return new Step(between(weighed.promising() ? search : search.refuted(holds), curve), null);
+        }
         int wanted = weighed.target(size, bounds.alone());
         if (bounds.alone() && wanted > size && weighed.gain() >= OBVIOUS && weighed.hopeful(holds)) {
             // A replica that starts under load is worse off than on HikariCP's default for every second of doubling.
@@ -109,7 +110,7 @@ record Climb(
         int most = use == Use.HINT ? Math.min(callers, Bounds.DEFAULT_SIZE) : callers;
         int target = bounds.clamp(Math.min(wanted, most));
         if (target == size) {
-            return new Step(between(use == Use.HINT ? current.search.refuted(holds) : weighed, measured), null);
+            return new Step(between(use == Use.HINT ? current.search : weighed, measured), null);
         }
         String reason = String.format(
                 Locale.ROOT,

@@ -46,6 +46,19 @@ class FleetTest {
         assertThat(apart.totalSize()).isGreaterThan(2 * inPhase.totalSize());
     }
 
+    /** Behind a pooler, or on a database with no probe, a replica cannot know that it is the only one. */
+    @Test
+    void oneNoisyTrialDoesNotLeaveAReplicaFarBelowTheDefault() {
+        for (int seed = 0; seed < 64; seed++) {
+            World world = new World(seed, new Load("20 ms on a roomy server", 64, 0, 0.02, 0.2, 0.0005, 0, 0));
+            world.run(seed); // every second of the timetable
+            world.add(Replica.Setup.inFleet(10)).callers(12);
+            world.run(10);
+
+            assertThat(world.totalSize()).as("seed %d", seed).isGreaterThanOrEqualTo(8);
+        }
+    }
+
     private static World fleet(int replicas, Load load, Replica.Setup setup) {
         World world = new World(1, load);
         for (int i = 0; i < replicas; i++) {
