@@ -7,6 +7,7 @@ import java.sql.Statement;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Future;
 import java.util.concurrent.TimeUnit;
 import javax.sql.DataSource;
 
@@ -57,6 +58,23 @@ public final class Shop {
                 return null;
             };
             children.submit(child).get();
+            connection.isClosed();
+        }
+    }
+
+    public void fanOutToLatch(ExecutorService children) throws Exception {
+        try (Connection connection = pool.getConnection()) {
+            CountDownLatch done = new CountDownLatch(1);
+            Future<?> child = children.submit(() -> {
+                try {
+                    query("select 1");
+                    return null;
+                } finally {
+                    done.countDown();
+                }
+            });
+            done.await();
+            child.get();
             connection.isClosed();
         }
     }

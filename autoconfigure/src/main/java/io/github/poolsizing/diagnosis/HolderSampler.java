@@ -1,10 +1,12 @@
 package io.github.poolsizing.diagnosis;
 
 import io.github.poolsizing.diagnosis.Holding.Stall;
+import io.github.poolsizing.gate.Family;
 import io.github.poolsizing.gate.Gate;
 import io.github.poolsizing.gate.Lease;
 import io.github.poolsizing.gate.Tracer;
 import java.time.Duration;
+import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
@@ -23,6 +25,7 @@ public final class HolderSampler {
 
     private static final double EVERY_SECONDS = 0.19;
     private static final int BORROWERS = 256;
+    private static final int PARENTS = 32;
 
     /** Looks in a row that must agree before a stall is put down to their cause. */
     private static final int STALL_LOOKS = 3;
@@ -36,6 +39,7 @@ public final class HolderSampler {
     private final Ranking ranking = new Ranking();
     private final Leaks leaks = new Leaks();
     private final Set<String> borrowers = new LinkedHashSet<>();
+    private final Set<Family> parents = new HashSet<>();
     private @Nullable String nestingSite;
     private boolean jpa;
     private double sinceRound;
@@ -57,6 +61,7 @@ public final class HolderSampler {
         if (!stalled) {
             stallLooks = 0;
             agreeing = 0;
+            parents.clear();
         }
         if (leaks.wantsTraces()) {
             gate.tracer().allow(50, 50);
@@ -70,6 +75,11 @@ public final class HolderSampler {
 
     public Stall stall() {
         return agreeing >= STALL_LOOKS ? stall : Stall.NONE;
+    }
+
+    /** The families of the holders that were seen to wait for another thread or service in the stall under way. */
+    public Set<Family> parents() {
+        return Set.copyOf(parents);
     }
 
     public Holding holding() {
@@ -91,13 +101,18 @@ public final class HolderSampler {
         unseen = out.isEmpty() ? 0 : unseen + seconds;
         ranking.pass(seconds);
         leaks.update(out, seconds);
-        leaks.suspect().filter(lease -> mayLook()).ifPresent(lease -> leaks.examine(lease, look(lease)));
+        leaks.suspect()
+                .filter(lease -> mayLook())
+                .ifPresent(
+                        lease -> leaks.examine(lease, new Stack(lease.thread().getStackTrace())));
         if (out.isEmpty() || !mayLook()) {
             return;
         }
         Lease lease = out.get(ThreadLocalRandom.current().nextInt(out.size()));
         String abandonedAt = leaks.siteOf(lease).orElse(null);
-        Stack stack = abandonedAt == null ? look(lease) : new Stack();
+        Thread holder = lease.thread();
+        StackTraceElement[] frames = abandonedAt == null ? holder.getStackTrace() : new StackTraceElement[0];
+        Stack stack = new Stack(frames);
         if (!lease.returned()) { // otherwise the thread is already at something else
             ranking.add(
                     abandonedAt != null ? abandonedAt : stack.site(borrowers).orElse(UNKNOWN),
@@ -105,17 +120,22 @@ public final class HolderSampler {
                     unseen * out.size());
             unseen = 0;
             if (stalled) {
-                explainStall(stack);
+                explainStall(stack, Family.of(holder, frames));
             }
         }
     }
 
-    private void explainStall(Stack stack) {
+    private void explainStall(Stack stack, Family family) {
         Stall seen =
                 stack.borrowing() ? Stall.ON_CONNECTIONS : stack.awaitsTask() ? Stall.ON_OTHER_THREADS : Stall.NONE;
         agreeing = seen == stall ? agreeing + 1 : 1;
         stall = seen;
         stallLooks++;
+        if (parents.size() < PARENTS && seen == Stall.ON_OTHER_THREADS) {
+            parents.add(family.withAnyHandler());
+        } else if (parents.size() < PARENTS && stack.callsOut()) {
+            parents.add(family); // the call may lead back to another endpoint of this service
+        }
     }
 
     private void learn(Tracer.Trace trace) {
@@ -129,10 +149,6 @@ public final class HolderSampler {
                 nestingSite = site;
             }
         });
-    }
-
-    private static Stack look(Lease lease) {
-        return new Stack(lease.thread().getStackTrace());
     }
 
     /** Pools are visited in a fixed order, so one that had a look lately leaves some of the allowance to the others. */

@@ -20,7 +20,13 @@ final class Stack {
                     + "|io\\.github\\.poolsizing\\.(gate|hikari))\\..*|.*(\\$\\$|\\$Proxy|\\$HibernateProxy).*");
 
     private static final Pattern LAMBDA = Pattern.compile("lambda\\$(.+?)\\$.*");
-    private static final Set<String> WAITS = Set.of("get", "join", "invoke", "invokeAll", "await", "awaitDone");
+    /** A virtual thread parks in order to sleep, and an executor's thread while it has no task. */
+    private static final Set<String> NO_WAIT = Set.of("sleep", "getTask", "awaitWork");
+
+    /** Sockets, and clients that park their caller while another thread does the talking. */
+    private static final Pattern CLIENT =
+            Pattern.compile("(jdk\\.internal\\.net\\.http|sun\\.nio\\.ch|okhttp3|io\\.grpc\\.stub"
+                    + "|org\\.(springframework\\.http\\.client|apache\\.(hc|http|kafka\\.clients\\.producer)))\\..*");
 
     private final List<StackTraceElement> frames;
     private final int[] application;
@@ -64,18 +70,18 @@ final class Stack {
         return any(frame -> frame.getClassName().endsWith(".InvocableHandlerMethod"));
     }
 
-    /** Whether the application itself waits for another thread's task. An HTTP client's inner futures do not count. */
+    /** Whether it waits for another thread, by whatever means. A wait that goes unrecognised can lock the pool. */
     boolean awaitsTask() {
-        if (application.length == 0 || application[0] == 0) {
-            return false;
-        }
-        StackTraceElement called = frames.get(application[0] - 1);
-        String type = called.getClassName();
-        boolean waits = type.startsWith("java.util.stream.")
-                || (WAITS.contains(called.getMethodName())
-                        && (type.equals("java.lang.Thread")
-                                || type.matches("java\\.util\\.concurrent\\..*(Future|Task|Executor|Pool).*")));
-        return waits && frames.get(0).getMethodName().matches("park.*|wait.*");
+        return !frames.isEmpty()
+                && frames.get(0).getMethodName().matches("park.*|wait.*")
+                && !any(frame -> isPool(frame) || NO_WAIT.contains(frame.getMethodName()))
+                && !callsOut();
+    }
+
+    /** Whether it waits for another service. */
+    boolean callsOut() {
+        return !any(Stack::isPool)
+                && any(frame -> CLIENT.matcher(frame.getClassName()).matches());
     }
 
     /**

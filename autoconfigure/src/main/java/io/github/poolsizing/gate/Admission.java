@@ -1,7 +1,8 @@
 package io.github.poolsizing.gate;
 
-import java.util.TreeSet;
+import java.util.Set;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicIntegerArray;
 import java.util.concurrent.locks.LockSupport;
@@ -45,13 +46,13 @@ final class Admission {
     private final AtomicIntegerArray state = new AtomicIntegerArray(2 * WORD);
     private final AtomicInteger waiting = new AtomicInteger();
     private final AtomicInteger own = new AtomicInteger();
+    private final AtomicBoolean sawChild = new AtomicBoolean();
     private final ReentrantLock lock = new ReentrantLock();
     private volatile int outerLimit = Limits.NONE.size();
 
-    // Guarded by the lock. The queue is bounded by the application's threads, each of which waits at most once.
-    private final TreeSet<Waiter> queue = new TreeSet<>(Waiter.ORDER);
+    // Guarded by the lock.
+    private final Line line = new Line();
     private Limits limits = Limits.NONE;
-    private long tickets;
     private boolean closed;
 
     /** What those were promised who entered before a cut, and may still need in order to finish. */
@@ -86,18 +87,38 @@ final class Admission {
     }
 
     void leave(boolean isOwn) {
-        boolean queued = state.decrementAndGet(WORD) >= QUEUED;
-        if (isOwn) {
-            own.decrementAndGet();
-        }
-        if (queued) {
+        if (countOut(isOwn)) {
             locked(this::serve);
         }
     }
 
-    /** Queues until the waiter is admitted. A caller that is refused or interrupted has not entered. */
+    /** Says whether somebody waits. */
+    private boolean countOut(boolean isOwn) {
+        boolean queued = state.decrementAndGet(WORD) >= QUEUED;
+        if (isOwn) {
+            own.decrementAndGet();
+        }
+        return queued;
+    }
+
+    /** Queues until the waiter is admitted. A caller that this throws for has not entered. */
     void enter(Waiter waiter, long timeout) throws Refusal, InterruptedException {
-        locked(() -> join(waiter));
+        try {
+            locked(() -> join(waiter));
+            await(waiter, timeout);
+        } catch (RuntimeException | Error e) {
+            abandon(waiter);
+            throw e;
+        }
+        if (waiter.refusal == Refusal.Kind.TIMED_OUT && Thread.interrupted()) {
+            throw new InterruptedException();
+        }
+        if (waiter.refusal != null) {
+            throw new Refusal(waiter.refusal, System.nanoTime() - waiter.arrived);
+        }
+    }
+
+    private void await(Waiter waiter, long timeout) {
         boolean examined = false;
         while (!waiter.answered) {
             long waited = System.nanoTime() - waiter.arrived;
@@ -105,10 +126,14 @@ final class Admission {
                 locked(() -> withdraw(waiter));
                 break;
             }
+            if (line.asksFamilyOf(waiter)) {
+                Family family = Family.of(waiter.borrower.thread, waiter.borrower.thread.getStackTrace());
+                serveAfter(() -> line.identify(waiter, family));
+            }
             if (!examined && waited >= STALL_CERTAIN) {
                 examined = true;
                 if (waiter.depth == 1 && Waiter.isHealthCheck()) {
-                    locked(() -> promote(waiter));
+                    serveAfter(() -> line.promote(waiter));
                 }
             }
             if (waiter.depth > 1 && waited >= STALL_CHECK) {
@@ -119,11 +144,22 @@ final class Admission {
                 LockSupport.parkNanos(this, Math.min(nap, timeout - waited));
             }
         }
-        if (waiter.refusal == Refusal.Kind.TIMED_OUT && Thread.interrupted()) {
-            throw new InterruptedException();
+    }
+
+    /** Nobody would give back the turn of a waiter that ran out of memory. Even a wait for the lock would allocate. */
+    private void abandon(Waiter waiter) {
+        while (!lock.tryLock()) {
+            Thread.onSpinWait();
         }
-        if (waiter.refusal != null) {
-            throw new Refusal(waiter.refusal, System.nanoTime() - waiter.arrived);
+        try {
+            if (!waiter.answered) {
+                answer(waiter, Refusal.Kind.TIMED_OUT);
+            } else if (waiter.refusal == null) {
+                countOut(waiter.own);
+            }
+            serve();
+        } finally {
+            lock.unlock();
         }
     }
 
@@ -135,6 +171,15 @@ final class Admission {
             outerLimit = closed ? 0 : next.at(1);
             serve();
         });
+    }
+
+    void parentsAre(Set<Family> families) {
+        serveAfter(() -> line.parentsAre(families));
+    }
+
+    /** Whether a child has waited since the last call. */
+    boolean sawChild() {
+        return sawChild.getAndSet(false);
     }
 
     void close() {
@@ -154,8 +199,7 @@ final class Admission {
     }
 
     private void join(Waiter waiter) {
-        waiter.ticket = tickets++;
-        queue.add(waiter);
+        line.join(waiter);
         waiter.borrower.waiting = true;
         state.updateAndGet(WORD, inside -> inside | QUEUED);
         serve();
@@ -173,64 +217,38 @@ final class Admission {
         }
     }
 
-    private void promote(Waiter waiter) {
-        if (queue.remove(waiter)) {
-            waiter.depth = Waiter.OWN;
-            queue.add(waiter);
-            serve();
-        }
-    }
-
     private void serve() {
         for (Waiter next = next(); next != null; next = next()) {
             boolean lifted = !limits.limiting() && !next.own;
             answer(next, closed ? Refusal.Kind.CLOSED : lifted ? Refusal.Kind.LIFTED : null);
         }
-        if (queue.isEmpty()) {
+        if (line.first() == null) {
             state.updateAndGet(WORD, inside -> inside & ~QUEUED);
         }
     }
 
     private @Nullable Waiter next() {
-        if (queue.isEmpty()) {
-            return null;
-        }
         int inside = inside();
-        Waiter first = queue.first();
-        if (closed || inside < limits.at(first.depth)) {
+        Waiter first = line.first();
+        if (first == null || closed || (first.depth > 1 && inside < limits.at(first.depth))) {
             return first;
         }
-        Waiter application = firstOfApplication();
-        if (application != null
-                && (inside < limits.at(application.depth) || (inside < limits.size() && allHeldForGood()))) {
-            return application;
+        Waiter oldest = line.firstOfApplication();
+        if (oldest != null && inside >= limits.at(oldest.depth) && !(inside < limits.size() && allHeldForGood())) {
+            oldest = null;
         }
-        return limits.acrossThreads() && inside < limits.at(2) ? child() : null;
+        Waiter child = line.firstChild();
+        if (child == null) {
+            return oldest;
+        }
+        sawChild.set(true);
+        boolean overtakes = oldest == null || (oldest.depth == 1 && childrenHoldLessThanHalf(inside));
+        return inside < limits.forChildren() && overtakes ? child : oldest;
     }
 
-    private @Nullable Waiter firstOfApplication() {
-        for (Waiter waiter : queue) {
-            if (waiter.depth != Waiter.OWN) {
-                return waiter;
-            }
-        }
-        return null;
-    }
-
-    /** Parents and the children that they wait for usually run in different executors, and so differ in name. */
-    private @Nullable Waiter child() {
-        var holders = ledger.matching(lease -> true);
-        if (holders.size() < inside()) {
-            return null; // somebody is on the way in, and may be a child
-        }
-        var families = holders.stream()
-                .map(lease -> lease.borrower.family())
-                .distinct()
-                .toList();
-        return queue.stream()
-                .filter(waiter -> !waiter.own && !families.contains(waiter.borrower.family()))
-                .findFirst()
-                .orElse(null);
+    /** Those taken for children may be nothing of the kind, and must not starve the rest. */
+    private boolean childrenHoldLessThanHalf(int inside) {
+        return 2 * ledger.matching(lease -> line.isChild(lease.family)).size() < inside;
     }
 
     private boolean allHeldForGood() {
@@ -248,7 +266,7 @@ final class Admission {
             if (waited >= STALL_CERTAIN && inside < limits.ceiling()) {
                 answer(waiter, null);
             }
-        } else if (firstOfApplication() == waiter) {
+        } else if (line.firstOfApplication() == waiter) {
             long now = System.nanoTime();
             boolean deadlocked = ledger.matching(Lease::blocked).size() == inside;
             boolean slow = ledger.matching(lease -> lease.blocked() || now - lease.since > SLOW)
@@ -258,11 +276,7 @@ final class Admission {
             if (room && (deadlocked ? waiter.depth <= USUAL : slow && inside < Math.max(USUAL, limits.size() + 1))) {
                 answer(waiter, null);
             } else if (deadlocked && waited >= certainAfter(waiter) && !ledger.any(lease -> lease.borrower.handsOff)) {
-                // The latest of the shallowest has the least work to lose.
-                queue.descendingSet().stream()
-                        .filter(candidate -> candidate.depth > 1)
-                        .findFirst()
-                        .ifPresent(victim -> answer(victim, Refusal.Kind.DEADLOCKED));
+                answer(line.leastToLose(), Refusal.Kind.DEADLOCKED);
             }
         }
         serve();
@@ -274,7 +288,7 @@ final class Admission {
     }
 
     private void answer(Waiter waiter, Refusal.@Nullable Kind refusal) {
-        queue.remove(waiter);
+        line.remove(waiter);
         if (waiter.counted) {
             waiting.decrementAndGet();
         }
@@ -291,11 +305,18 @@ final class Admission {
         }
     }
 
-    /** Serves whoever the passing of time, or the arrival of a lease in the ledger, has made admissible. */
+    /** Serves whoever the passing of time has made admissible. */
     void review() {
         if (waiting() > 0) {
             locked(this::serve);
         }
+    }
+
+    private void serveAfter(Runnable change) {
+        locked(() -> {
+            change.run();
+            serve();
+        });
     }
 
     private void locked(Runnable action) {

@@ -24,17 +24,6 @@ final class Borrower {
     int borrows;
     private int unreturned;
     private int deepest;
-    private volatile @Nullable String family;
-
-    /** The thread's name without its last number, which the threads of one executor share. */
-    String family() {
-        String known = family;
-        if (known == null) {
-            known = thread.getName().replaceAll("\\d+$", "");
-            family = known;
-        }
-        return known;
-    }
 
     /** How many connections the thread holds. Drops the others from its chain, which bounds the chain by the pool. */
     int held() {

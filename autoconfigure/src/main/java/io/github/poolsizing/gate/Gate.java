@@ -3,7 +3,9 @@ package io.github.poolsizing.gate;
 import java.sql.Connection;
 import java.time.Duration;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.locks.ReentrantLock;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Stands before a pool and lends the right to hold a connection. A new limit applies to the very next borrow, which a
@@ -28,30 +30,20 @@ public final class Gate {
         Borrower borrower = borrowers.get();
         int depth = borrower.held() + 1;
         if (depth == 1 && (admission.tryEnter() || enterShortly())) {
-            return open(borrower, depth);
+            return open(borrower, depth, null);
         }
         sweep();
         depth = borrower.held() + 1;
         Waiter waiter = new Waiter(borrower, depth);
         admission.enter(waiter, timeoutNanos);
-        Lease lease = ledger.open(borrower, waiter.grantedAt, tally.shouldTime(), false);
-        lease.waited = waiter.grantedAt - waiter.arrived;
-        lease.beyondLimit = waiter.beyondLimit;
-        borrower.took(lease, depth);
-        tracer.trace(lease, depth);
-        if (limits.acrossThreads()) {
-            admission.review();
-        }
-        return lease;
+        return open(borrower, depth, waiter);
     }
 
     /** A turn for the starter's own query: ahead of the queue, or above the size if nothing comes back. */
     public Lease acquireOwn(Duration timeout) throws Refusal, InterruptedException {
         Waiter waiter = new Waiter(borrowers.get(), Waiter.OWN);
         admission.enter(waiter, timeout.toNanos());
-        Lease lease = ledger.open(waiter.borrower, waiter.grantedAt, false, true);
-        lease.beyondLimit = waiter.beyondLimit;
-        return lease;
+        return open(waiter.borrower, Waiter.OWN, waiter);
     }
 
     /** Counts a connection that the caller already has, after waiting this long for it elsewhere. */
@@ -60,8 +52,9 @@ public final class Gate {
         if (borrower.held() > 0) {
             sweep();
         }
+        int depth = borrower.held() + 1;
         admission.force(false);
-        Lease lease = open(borrower, borrower.held() + 1);
+        Lease lease = open(borrower, depth, null);
         lease.connection = connection;
         if (lease.timed) {
             tally.waits.record(waitedNanos);
@@ -104,6 +97,16 @@ public final class Gate {
         } finally {
             limiting.unlock();
         }
+    }
+
+    /** Names the families whose holders wait for other threads. Callers of any other family then go ahead of them. */
+    public void parentsAre(Set<Family> families) {
+        admission.parentsAre(families);
+    }
+
+    /** Whether a caller of another family than the parents' has had to wait since the last call. */
+    public boolean sawChild() {
+        return admission.sawChild();
     }
 
     /** The deepest nesting seen, at least 1. */
@@ -184,12 +187,31 @@ public final class Gate {
         return false;
     }
 
-    private Lease open(Borrower borrower, int depth) {
-        boolean timed = tally.shouldTime();
-        Lease lease = ledger.open(borrower, timed ? System.nanoTime() : tally.roughlyNow(), timed, false);
-        borrower.took(lease, depth);
-        tracer.trace(lease, depth);
-        return lease;
+    /** For a caller who has been admitted, at once or as this waiter. */
+    private Lease open(Borrower borrower, int depth, @Nullable Waiter waiter) {
+        boolean own = depth == Waiter.OWN;
+        Lease lease = null;
+        try {
+            boolean timed = !own && tally.shouldTime();
+            long since = waiter != null ? waiter.grantedAt : timed ? System.nanoTime() : tally.roughlyNow();
+            lease = ledger.open(borrower, since, timed, own);
+            if (waiter != null) {
+                lease.waited = waiter.grantedAt - waiter.arrived;
+                lease.beyondLimit = waiter.beyondLimit;
+                lease.family = waiter.family;
+            }
+            if (!own) {
+                borrower.took(lease, depth);
+                tracer.trace(lease, depth);
+            }
+            return lease;
+        } catch (Error outOfMemory) {
+            if (lease != null) {
+                ledger.close(lease);
+            }
+            admission.leave(own);
+            throw outOfMemory;
+        }
     }
 
     /** Runs before the lease leaves, so that nobody is admitted under the rule that has just proved too loose. */

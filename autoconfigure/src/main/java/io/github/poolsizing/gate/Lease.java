@@ -24,6 +24,10 @@ public final class Lease {
     @Nullable
     Lease outer;
 
+    /** Known only if it queued while parents were known. */
+    @Nullable
+    Family family;
+
     long waited;
     boolean beyondLimit;
     boolean failed;

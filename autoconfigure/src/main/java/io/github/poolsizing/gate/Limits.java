@@ -6,9 +6,9 @@ package io.github.poolsizing.gate;
  * @param size how many outermost borrows at once
  * @param ceiling how many borrows at once, nested ones included
  * @param connectionsPerThread the nesting for which connections are kept back, unless deeper nesting is seen
- * @param acrossThreads whether holders are known to wait for other threads that borrow too
+ * @param lane whether one more is kept back for children: threads that holders wait for, and that borrow too
  */
-public record Limits(int size, int ceiling, int connectionsPerThread, boolean acrossThreads) {
+public record Limits(int size, int ceiling, int connectionsPerThread, boolean lane) {
 
     /** For a gate that only counts. */
     public static final Limits NONE = new Limits(1 << 29, 1 << 29, 1);
@@ -23,11 +23,11 @@ public record Limits(int size, int ceiling, int connectionsPerThread, boolean ac
 
     /** The same, with connections kept back for at least this nesting. */
     public Limits nestingAtLeast(int depth) {
-        return new Limits(size, ceiling, Math.max(connectionsPerThread, depth), acrossThreads);
+        return new Limits(size, ceiling, Math.max(connectionsPerThread, depth), lane);
     }
 
-    public Limits nestingAcrossThreads() {
-        return new Limits(size, ceiling, Math.max(connectionsPerThread, 2), true);
+    public Limits withLane() {
+        return new Limits(size, ceiling, connectionsPerThread, true);
     }
 
     /**
@@ -35,7 +35,19 @@ public record Limits(int size, int ceiling, int connectionsPerThread, boolean ac
      * size as far as the ceiling has room: within it, one rare nested request would idle much of a small pool.
      */
     int at(int depth) {
-        int most = Math.min(ceiling, size + connectionsPerThread - 1);
-        return depth == Waiter.OWN ? size : most - Math.max(0, Math.min(connectionsPerThread, most) - depth);
+        if (depth == Waiter.OWN) {
+            return size;
+        }
+        return lane && depth == 1 ? Math.max(1, forChildren() - 1) : leavingRoomBelow(depth);
+    }
+
+    /** A child may nest too, so the lane takes nothing of what is kept back for that. */
+    int forChildren() {
+        return leavingRoomBelow(1);
+    }
+
+    private int leavingRoomBelow(int depth) {
+        int most = Math.min(ceiling, size + connectionsPerThread - (lane ? 0 : 1));
+        return most - Math.max(0, Math.min(connectionsPerThread, most) - depth);
     }
 }

@@ -1,6 +1,5 @@
 package io.github.poolsizing.gate;
 
-import java.util.Comparator;
 import org.jspecify.annotations.Nullable;
 
 /** A caller in the queue. Its answer is written under the gate's lock and published by {@link #answered}. */
@@ -9,16 +8,16 @@ final class Waiter {
     /** The depth given to the starter's own queries and to health checks, which puts them first. */
     static final int OWN = Integer.MAX_VALUE;
 
-    /** Deeper borrows first, because they hold connections that others wait for; then first come, first served. */
-    static final Comparator<Waiter> ORDER =
-            (a, b) -> a.depth != b.depth ? Integer.compare(b.depth, a.depth) : Long.compare(a.ticket, b.ticket);
-
     final Borrower borrower;
     final boolean own;
     final long arrived = System.nanoTime();
 
     /** Changed only by the waiter's own thread, under the lock and while it is out of the queue. */
     int depth;
+
+    /** Written by the waiter's own thread, under the lock, and only while parents are known. */
+    @Nullable
+    Family family;
 
     long ticket;
     boolean counted;

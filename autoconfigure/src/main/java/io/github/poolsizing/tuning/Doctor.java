@@ -8,12 +8,14 @@ import io.github.poolsizing.diagnosis.HolderSampler;
 import io.github.poolsizing.diagnosis.Holding;
 import io.github.poolsizing.diagnosis.Verdict;
 import io.github.poolsizing.diagnosis.Verdicts;
+import io.github.poolsizing.gate.Family;
 import io.github.poolsizing.hikari.GatedPool;
 import io.github.poolsizing.sizing.Declared;
 import io.github.poolsizing.sizing.Finding;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
 
@@ -63,8 +65,8 @@ final class Doctor {
         return symptoms.throughput();
     }
 
-    boolean parentsWaitForChildren() {
-        return sampler.stall() == Holding.Stall.ON_OTHER_THREADS;
+    Set<Family> parents() {
+        return sampler.parents();
     }
 
     void update(Sample sample, Steering steering) {

@@ -13,7 +13,6 @@ final class KeepBack {
     private Duration queueing = Duration.ZERO;
     private Duration calm = Duration.ZERO;
     private boolean doubtful = true;
-    private Duration acrossThreadsFor = Duration.ZERO;
 
     void update(Sample sample, Duration connectionTimeout) {
         boolean queue = sample.waiting() > 0;
@@ -24,13 +23,6 @@ final class KeepBack {
             queueing = queueing.plus(sample.elapsed());
         }
         doubtful = queueing.compareTo(LONGEST_DOUBT) < 0 && queueing.compareTo(connectionTimeout.dividedBy(5)) < 0;
-        if (!acrossThreadsFor.isNegative()) {
-            acrossThreadsFor = acrossThreadsFor.minus(sample.elapsed());
-        }
-    }
-
-    void sawParentsWaitForChildren(Duration remember) {
-        acrossThreadsFor = remember;
     }
 
     /**
@@ -39,7 +31,6 @@ final class KeepBack {
      */
     Limits applyTo(Limits limits) {
         boolean nearCeiling = limits.ceiling() >= 4 && limits.size() > limits.ceiling() - 2;
-        Limits wary = doubtful && nearCeiling ? limits.nestingAtLeast(3) : limits;
-        return acrossThreadsFor.compareTo(Duration.ZERO) > 0 ? wary.nestingAcrossThreads() : wary;
+        return doubtful && nearCeiling ? limits.nestingAtLeast(3) : limits;
     }
 }

@@ -1,6 +1,7 @@
 package io.github.poolsizing.tuning;
 
 import io.github.poolsizing.control.Sample;
+import io.github.poolsizing.gate.Limits;
 import io.github.poolsizing.gate.Reading;
 import io.github.poolsizing.hikari.GatedPool;
 import io.github.poolsizing.sizing.Finding;
@@ -28,6 +29,7 @@ public final class PoolTuner {
     private final Steering steering;
     private final Doctor doctor;
     private final KeepBack keepBack = new KeepBack();
+    private final ChildLane childLane;
     private final Timeline timeline = new Timeline();
     private final AtomicBoolean busy = new AtomicBoolean();
 
@@ -44,6 +46,7 @@ public final class PoolTuner {
         this.survey = new Survey(pool, settings, instance);
         this.steering =
                 new Steering(settings, survey.observed(), pool.capacity().maximum());
+        this.childLane = new ChildLane(pool.gate(), settings.peakWindow());
         this.doctor = new Doctor(name, pool, settings, survey);
         apply();
     }
@@ -158,9 +161,7 @@ public final class PoolTuner {
         boolean answered = survey.answered(); // before its answer is read, so that no size settles without it
         steering.step(sample, survey.observed(), pool.started(), answered);
         keepBack.update(sample, pool.connectionTimeout());
-        if (doctor.parentsWaitForChildren()) {
-            keepBack.sawParentsWaitForChildren(settings.peakWindow());
-        }
+        childLane.update(doctor.parents(), sample.elapsed());
         apply();
         if (steering.settled() && !wasSettled) {
             announce();
@@ -200,7 +201,8 @@ public final class PoolTuner {
         }
         Target target = steering.target();
         pool.capacity().set(target.maximum(), Math.min(settings.minimumIdle().orElse(target.warm()), target.warm()));
-        pool.limit(steering.starting() || steering.advising() ? target.limits() : keepBack.applyTo(target.limits()));
+        Limits limits = target.limits();
+        pool.limit(steering.starting() || steering.advising() ? limits : childLane.applyTo(keepBack.applyTo(limits)));
         if (!steering.starting()) {
             pool.capacity().fill();
         }

@@ -153,16 +153,6 @@ class VerdictScenariosTest {
     }
 
     @ParameterizedTest
-    @ValueSource(strings = {"static", "adaptive"})
-    void aStallAcrossThreadsIsBrokenWhereTheCeilingHasRoom(String mode) throws SQLException {
-        start("poolsizing.mode=" + mode, "poolsizing.database.cores=2");
-        CountDownLatch holders = new CountDownLatch(4);
-        Crowd parents = Crowd.of(100, 3, () -> shop.fanOut(workers, holders)).finish();
-        assertThat(parents.failures()).isEmpty();
-        assertThat(app.usage().peak()).isLessThanOrEqualTo(13);
-    }
-
-    @ParameterizedTest
     @ValueSource(strings = {ADAPTIVE, ADVISE})
     void cannotConnect(String size) throws SQLException {
         start(size + 4);

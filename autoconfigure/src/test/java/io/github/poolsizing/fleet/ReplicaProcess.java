@@ -2,10 +2,8 @@ package io.github.poolsizing.fleet;
 
 import io.github.poolsizing.fixture.Program;
 import java.io.IOException;
-import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.List;
+import java.util.stream.Stream;
 
 /** A replica under load in a JVM of its own, so that it can be killed. */
 final class ReplicaProcess {
@@ -16,17 +14,9 @@ final class ReplicaProcess {
     private ReplicaProcess() {}
 
     static Program start(String sql, String[] dataSource, String property) {
-        List<String> command = new ArrayList<>(List.of(
-                Path.of(System.getProperty("java.home"), "bin", "java").toString(),
-                "-XX:TieredStopAtLevel=1",
-                "-Xmx128m",
-                "-cp",
-                System.getProperty("java.class.path"),
-                ReplicaProcess.class.getName(),
-                sql,
-                property));
-        command.addAll(List.of(dataSource));
-        Program program = new Program(command);
+        String[] arguments =
+                Stream.concat(Stream.of(sql, property), Stream.of(dataSource)).toArray(String[]::new);
+        Program program = Program.java(ReplicaProcess.class, "128m", arguments);
         program.awaitReady(() -> program.log().contains(READY));
         return program;
     }

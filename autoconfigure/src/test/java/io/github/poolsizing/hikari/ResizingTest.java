@@ -87,6 +87,7 @@ class ResizingTest {
     void aTimeoutAtTheGateLooksLikeHikarisOwn() throws SQLException {
         try (App app = start(
                         2,
+                        "poolsizing.max-size=2",
                         "spring.datasource.hikari.connection-timeout=300",
                         "spring.datasource.hikari.pool-name=main");
                 Crowd holders = Crowd.holding(2, app.pool()).awaitDone(2)) {

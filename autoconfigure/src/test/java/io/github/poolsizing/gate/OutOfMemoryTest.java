@@ -1,0 +1,71 @@
+package io.github.poolsizing.gate;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.github.poolsizing.fixture.Program;
+import java.time.Duration;
+import java.util.concurrent.TimeUnit;
+import org.junit.jupiter.api.Test;
+
+/** A heap that is full for a moment, in a JVM of its own, must not cost the gate a turn for good. */
+class OutOfMemoryTest {
+
+    private static Object[] ballast;
+    private static volatile boolean ranOut;
+
+    @Test
+    void aWaiterThatRunsOutOfMemoryLeavesNoTurnBehind() {
+        try (Program program = Program.java(OutOfMemoryTest.class, "16m")) {
+            program.awaitSuccess();
+
+            assertThat(program.log()).contains("ran out: true, admitted: 0, waiting: 0");
+        }
+    }
+
+    public static void main(String[] args) throws Exception {
+        Gate gate = new Gate();
+        gate.limit(new Limits(1, 1, 1));
+        Lease held = gate.acquire(1);
+        Thread rehearsal = waiter(gate, Duration.ofMillis(300)); // loads the classes while there is room for them
+        rehearsal.join();
+        Thread waiter = waiter(gate, Duration.ofSeconds(5));
+        while (gate.waiting() == 0) {
+            Thread.onSpinWait();
+        }
+
+        fillHeap();
+        waiter.join(); // at its timeout, if not before, it allocates
+        ballast = null;
+        gate.release(held);
+
+        System.out.println("ran out: " + ranOut + ", admitted: " + gate.admitted() + ", waiting: " + gate.waiting());
+    }
+
+    private static Thread waiter(Gate gate, Duration timeout) {
+        Thread thread = new Thread(() -> {
+            try {
+                gate.release(gate.acquire(TimeUnit.NANOSECONDS.convert(timeout)));
+            } catch (OutOfMemoryError e) {
+                ranOut = true;
+            } catch (Refusal | InterruptedException expected) {
+                // The rehearsal times out.
+            }
+        });
+        thread.start();
+        return thread;
+    }
+
+    private static void fillHeap() {
+        for (int length = 1 << 18; length > 0; length /= 8) {
+            try {
+                while (true) {
+                    Object[] more = new Object[length];
+                    more[0] = ballast;
+                    ballast = more;
+                }
+            } catch (OutOfMemoryError full) {
+                // Smaller pieces may still fit.
+            }
+        }
+    }
+}

@@ -1,0 +1,128 @@
+package io.github.poolsizing.hikari;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.acme.Shop;
+import com.acme.Storefront;
+import io.github.poolsizing.fixture.App;
+import io.github.poolsizing.fixture.Crowd;
+import io.github.poolsizing.fixture.Database;
+import io.github.poolsizing.fixture.Postgres;
+import java.net.http.HttpClient;
+import java.net.http.HttpRequest;
+import java.net.http.HttpResponse.BodyHandlers;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.Collections;
+import java.util.concurrent.Callable;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+import org.springframework.boot.WebApplicationType;
+import org.springframework.boot.builder.SpringApplicationBuilder;
+import org.springframework.core.task.SimpleAsyncTaskExecutor;
+import org.springframework.core.task.support.ExecutorServiceAdapter;
+import org.springframework.scheduling.concurrent.CustomizableThreadFactory;
+
+/** Parents fill a pool of 4 and wait for children, who queue behind far more parents than the ceiling of 10 admits. */
+class ChildThreadsTest {
+
+    private final Database database = Postgres.shared().newDatabase();
+    private final ExecutorService requests = Executors.newFixedThreadPool(40, new CustomizableThreadFactory("http-"));
+    private final ExecutorService tasks = Executors.newCachedThreadPool(new CustomizableThreadFactory("task-"));
+    private final CountDownLatch full = new CountDownLatch(2);
+    private App app;
+    private Shop shop;
+
+    @AfterEach
+    void stop() {
+        requests.shutdownNow();
+        tasks.shutdownNow();
+        app.close();
+        database.close();
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"static", "adaptive"})
+    void parentsWaitForAFuture(String mode) throws Exception {
+        start(mode);
+
+        assertAllFinish(requests, () -> shop.fanOut(tasks, full));
+    }
+
+    @Test
+    void parentsWaitForALatch() throws Exception {
+        start("adaptive");
+
+        assertAllFinish(requests, () -> shop.fanOutToLatch(tasks));
+    }
+
+    @Test
+    void aLongJobHoldsAConnectionOnTheChildrensExecutor() throws Exception {
+        start("adaptive");
+        CountDownLatch holding = new CountDownLatch(1);
+        tasks.submit(() -> {
+            try (Connection connection = app.pool().getConnection()) {
+                holding.countDown();
+                return connection.createStatement().execute("select pg_sleep(60)");
+            }
+        });
+        holding.await();
+
+        assertAllFinish(requests, () -> shop.fanOut(tasks, full));
+    }
+
+    @Test
+    void parentsAndChildrenShareAnExecutorAndItsDecorator() throws Exception {
+        start("adaptive");
+        SimpleAsyncTaskExecutor shared = new SimpleAsyncTaskExecutor("task-");
+        shared.setTaskDecorator(task -> () -> task.run());
+        ExecutorService executor = new ExecutorServiceAdapter(shared);
+
+        assertAllFinish(executor, () -> shop.fanOut(executor, full));
+    }
+
+    @Test
+    void aServiceCallsItself() throws Exception {
+        start(App.builder().web(WebApplicationType.SERVLET).sources(Storefront.class), "adaptive");
+        HttpClient client = HttpClient.newHttpClient();
+        HttpRequest basket = app.request("/basket").build();
+        Crowd.Task request = () ->
+                assertThat(client.send(basket, BodyHandlers.ofString()).body()).isEqualTo("5");
+        request.run(); // loading the classes would look like one more slow holder
+
+        assertAllFinish(requests, request);
+    }
+
+    private void start(String mode) throws SQLException {
+        start(App.builder(), mode);
+    }
+
+    private void start(SpringApplicationBuilder builder, String mode) throws SQLException {
+        app = App.start(builder.properties(database.properties())
+                        .properties(
+                                "poolsizing.mode=" + mode,
+                                "poolsizing.database.cores=2",
+                                "poolsizing.max-size=10",
+                                "spring.datasource.hikari.connection-timeout=15000"))
+                .warm();
+        shop = new Shop(app.pool());
+    }
+
+    private void assertAllFinish(ExecutorService executor, Crowd.Task parent) throws Exception {
+        Callable<Void> request = () -> {
+            parent.run();
+            return null;
+        };
+        for (Future<Void> answer : executor.invokeAll(Collections.nCopies(150, request))) {
+            answer.get();
+        }
+        assertThat(app.usage().timeouts()).isZero();
+        assertThat(database.connections()).isLessThanOrEqualTo(10);
+    }
+}
