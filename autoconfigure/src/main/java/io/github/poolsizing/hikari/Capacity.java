@@ -42,7 +42,8 @@ public final class Capacity {
     public void set(int maximum, int minimumIdle) {
         lock.lock();
         try {
-            if (System.nanoTime() - extraSince > EXTRA_STAYS) {
+            // HikariCP would stop trying to connect for a borrower who is still waiting for the extra one.
+            if (System.nanoTime() - extraSince > EXTRA_STAYS && waiting() == 0) {
                 extra = 0;
             }
             if (write(Math.max(maximum, extra))) {
@@ -71,6 +72,10 @@ public final class Capacity {
 
     public int open() {
         return source.getHikariPoolMXBean() instanceof HikariPool pool ? pool.getTotalConnections() : 0;
+    }
+
+    int waiting() {
+        return source.getHikariPoolMXBean() instanceof HikariPool pool ? pool.getThreadsAwaitingConnection() : 0;
     }
 
     /** Why the latest attempt to open or test a connection failed. Null once one has been opened since. */

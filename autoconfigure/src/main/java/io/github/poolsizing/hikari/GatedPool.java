@@ -105,7 +105,7 @@ public final class GatedPool {
     }
 
     public int waitingInside() {
-        return source.getHikariPoolMXBean() instanceof HikariPool pool ? pool.getThreadsAwaitingConnection() : 0;
+        return capacity.waiting();
     }
 
     public long timeouts() {
