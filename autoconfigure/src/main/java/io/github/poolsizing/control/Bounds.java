@@ -12,9 +12,6 @@ import java.time.Duration;
  */
 public record Bounds(int floor, int ceiling, int start, boolean alone, Duration peakWindow, Amount peakHeadroom) {
 
-    /** HikariCP's own default. Up to here a service is no worse off than without the starter, so less proof is asked. */
-    static final int DEFAULT_SIZE = 10;
-
     int clamp(int size) {
         return Math.max(floor, Math.min(size, ceiling));
     }

@@ -2,6 +2,7 @@ package io.github.poolsizing.control;
 
 import io.github.poolsizing.control.Timetable.Turn;
 import io.github.poolsizing.control.Timetable.Use;
+import io.github.poolsizing.sizing.Sizing;
 import java.util.Locale;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -47,7 +48,7 @@ record Climb(
         Climb now = following(sample);
         double reaction = Trial.reactionMillis(holds);
         long slot = Trial.slotFor(size, holds);
-        int usual = bounds.clamp(Bounds.DEFAULT_SIZE);
+        int usual = bounds.clamp(Sizing.HIKARI_DEFAULT);
         boolean hopeful = search.hopeful(holds) && size < usual && !holds.stuck(size);
         boolean slow = (bounds.alone() ? slot : reaction) > Timetable.QUICK_SLOT;
         if (hopeful && slow && now.queueLasts() && sample.succeeded() > 0) {
@@ -102,12 +103,12 @@ record Climb(
         if (bounds.alone() && wanted > size && weighed.gain() >= OBVIOUS && weighed.hopeful(holds)) {
             // A replica that starts under load is worse off than on HikariCP's default for every second of doubling.
             // Not so in a fleet, where newcomers that leap would fill the server before siblings have made room.
-            wanted = Math.max(wanted, Bounds.DEFAULT_SIZE);
+            wanted = Math.max(wanted, Sizing.HIKARI_DEFAULT);
         }
         weighed = wanted > size || weighed.promising() ? weighed : weighed.refuted(holds);
         Curve measured = current.curve.with(result.low(), result.lowRate()).with(result.high(), result.highRate());
         int callers = Math.max(size + 1, sample.active() + sample.waiting());
-        int most = use == Use.HINT ? Math.min(callers, Bounds.DEFAULT_SIZE) : callers;
+        int most = use == Use.HINT ? Math.min(callers, Sizing.HIKARI_DEFAULT) : callers;
         int target = bounds.clamp(Math.min(wanted, most));
         if (target == size) {
             return new Step(between(use == Use.HINT ? current.search : weighed, measured), null);

@@ -1,6 +1,7 @@
 package io.github.poolsizing.control;
 
 import io.github.poolsizing.control.Decision.Cause;
+import io.github.poolsizing.sizing.Sizing;
 import java.util.Locale;
 import java.util.OptionalDouble;
 import org.jspecify.annotations.Nullable;
@@ -163,7 +164,7 @@ public final class Controller {
     }
 
     private @Nullable Decision followBursts(Bounds bounds, Sample sample) {
-        int most = bounds.clamp(Bounds.DEFAULT_SIZE);
+        int most = bounds.clamp(Sizing.HIKARI_DEFAULT);
         bursts = size >= most || climb.queueLasts() || holds.parked() > 0 ? Bursts.NONE : bursts.next(sample);
         if (!bursts.conclusive() || climb.trial() != null) {
             return null;

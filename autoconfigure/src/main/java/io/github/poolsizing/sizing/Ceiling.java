@@ -89,7 +89,7 @@ final class Ceiling {
         }
         if (usable.isEmpty() || !replicas.known()) {
             String missing = usable.isEmpty() ? "connection limit" : "number of replicas";
-            return cut(ceiling, Sizing.BLIND_SIZE, "HikariCP's default, as the " + missing + " is unknown");
+            return cut(ceiling, Sizing.HIKARI_DEFAULT, "HikariCP's default, as the " + missing + " is unknown");
         }
         return ceiling;
     }
@@ -205,7 +205,7 @@ final class Ceiling {
         String consequence = declared.maxSize().known()
                 ? ", so nothing checks that the whole fleet fits at "
                         + declared.maxSize().get() + " each."
-                : ", so the ceiling is at most " + Sizing.BLIND_SIZE + ".";
+                : ", so the ceiling is at most " + Sizing.HIKARI_DEFAULT + ".";
         sheet.find(code, fact + consequence, action);
     }
 

@@ -13,6 +13,9 @@ package io.github.poolsizing.sizing;
  * <p>A pool keeps what it has open when another client fills the server: yielding would let a leak elsewhere starve
  * this service. It yields only to its own newcomers, in proportion.
  *
+ * <p>It does not grow after a census that shows arrivals. More may be on their way, and they need the free slots until
+ * the siblings have noticed and made room.
+ *
  * @param replicas among how many it was shared
  */
 public record Room(int connections, int replicas) {
@@ -34,6 +37,11 @@ public record Room(int connections, int replicas) {
         int nesting = Math.max(
                 observed.connectionsPerThread(), declared.connectionsPerThread().orElse(1));
         long least = Math.max(1, Math.min(nesting, open + slots.free()));
-        return new Room((int) Math.max(Math.min(reach, fair), Math.max(kept, least)), now);
+        long room = Math.max(Math.min(reach, fair), Math.max(kept, least));
+        if (observed.replicas().orElse(1) > (equals(UNLIMITED) ? 1 : replicas)) {
+            room = Math.min(
+                    room, Math.max(open, Math.max(nesting, declared.minSize().get())));
+        }
+        return new Room((int) room, now);
     }
 }

@@ -19,8 +19,8 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Sizing {
 
-    /** HikariCP's own default. Short of facts, the starter opens no more than leaving it out would. */
-    static final int BLIND_SIZE = 10;
+    /** What a pool has without the starter. Short of facts it gets no more, and up to here less proof is asked. */
+    public static final int HIKARI_DEFAULT = 10;
 
     private final Declared declared;
     private final Observed observed;
@@ -132,13 +132,13 @@ public final class Sizing {
                 Worksheet.count(cores, "host core"),
                 divisor,
                 uncapped,
-                uncapped > BLIND_SIZE ? ", cut to " + BLIND_SIZE : "");
+                uncapped > HIKARI_DEFAULT ? ", cut to " + HIKARI_DEFAULT : "");
         sheet.find(
                 "DATABASE_CORES_UNKNOWN",
                 "The database's cores are unknown (" + databaseCores.source()
-                        + "), so the formula uses this host's and gives at most " + BLIND_SIZE + ".",
+                        + "), so the formula uses this host's and gives at most " + HIKARI_DEFAULT + ".",
                 "Set poolsizing.database.cores.");
-        return Math.min(uncapped, BLIND_SIZE);
+        return Math.min(uncapped, HIKARI_DEFAULT);
     }
 
     private int withinWorkload(int formula) {

@@ -23,9 +23,6 @@ import java.util.OptionalDouble;
 /** Who sets one pool's size right now: an operator, the user's own setting, start-up, the formula or the controller. */
 final class Steering {
 
-    /** What the pool would have without the starter. */
-    private static final int HIKARI_DEFAULT = 10;
-
     /** Flyway holds up to three connections at once. The database's reserve is there for it. */
     private static final int MIGRATIONS = 3;
 
@@ -130,7 +127,8 @@ final class Steering {
     /** A small size is safe only while somebody watches it, so without the loop the pool gets what it had before. */
     void failSafe() {
         if (controlling()) {
-            controller = Controller.startingAt(Math.min(plan.ceiling(), Math.max(target.size(), HIKARI_DEFAULT)));
+            controller =
+                    Controller.startingAt(Math.min(plan.ceiling(), Math.max(target.size(), Sizing.HIKARI_DEFAULT)));
             phase = Phase.SETTLED;
             retarget(Cause.FLOOR, "tuning failed, so at least HikariCP's default");
         }
@@ -263,7 +261,7 @@ final class Steering {
         Target formula = Target.fixed(plan.size(), ceiling, perThread);
         if (phase == Phase.STARTING) {
             return formula.cautious(
-                    Math.max(plan.size(), Math.min(HIKARI_DEFAULT, ceiling)), Math.max(ceiling, MIGRATIONS));
+                    Math.max(plan.size(), Math.min(Sizing.HIKARI_DEFAULT, ceiling)), Math.max(ceiling, MIGRATIONS));
         }
         if (phase == Phase.ASKING && !answered) {
             return formula.cautious(bounds().floor(), ceiling);

@@ -23,7 +23,6 @@ final class Vacancy {
     private @Nullable Throwable lastFailure;
     private @Nullable Observed planned;
     private int share;
-    private int lastCount = 1;
 
     Vacancy(Declared declared) {
         this.declared = declared;
@@ -34,17 +33,6 @@ final class Vacancy {
                 ? null
                 : Slots.of(declared, observed.server(), occupancy).orElse(null);
         room = slots == null ? Room.UNLIMITED : room.next(slots, open, declared, observed);
-        int counted = observed.replicas().orElse(1);
-        if (slots != null && counted > lastCount) {
-            // More may be on their way, and need the free slots until the siblings have noticed and made room.
-            int least = Math.max(
-                    declared.minSize().get(),
-                    Math.max(
-                            observed.connectionsPerThread(),
-                            declared.connectionsPerThread().orElse(1)));
-            room = new Room(Math.min(room.connections(), Math.max(open, least)), room.replicas());
-        }
-        lastCount = counted;
     }
 
     /** Takes HikariCP's last failure to connect, and says whether that is a new one. */

@@ -12,6 +12,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.DisabledIfSystemProperty;
@@ -43,6 +44,13 @@ class ProbeCoresTest extends ProbedDatabase {
 
         assertThat(server().cores().value()).isPositive();
         assertThat(server().cores().source()).endsWith("read by pg_read_file");
+    }
+
+    @Test
+    void theManualAndTheSampleOfferTheQueryThatTheStarterRuns() throws IOException {
+        for (String file : List.of("../docs/databases.md", "../sample-app/src/main/resources/db/cores.sql")) {
+            assertThat(Files.readString(Path.of(file))).containsIgnoringWhitespaces(PostgresCores.FILES);
+        }
     }
 
     @Test

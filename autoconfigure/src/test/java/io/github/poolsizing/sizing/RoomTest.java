@@ -22,8 +22,19 @@ class RoomTest {
                     ,    2,        0,     80,    7
             """)
     void aPoolGetsItsPartOfWhatIsFreeAboveTheReserve(Integer replicas, int open, int siblings, int others, int room) {
-        assertThat(next(Room.UNLIMITED, replicas, open, siblings, others).connections())
-                .isEqualTo(room);
+        Room before = next(Room.UNLIMITED, replicas, open, siblings, others);
+
+        assertThat(next(before, replicas, open, siblings, others).connections()).isEqualTo(room);
+    }
+
+    @Test
+    void aPoolDoesNotGrowAfterTheCensusThatShowsArrivals() {
+        Room newcomer = next(Room.UNLIMITED, 2, 1, 10, 0);
+        assertThat(newcomer.connections()).as("min-size").isEqualTo(2);
+
+        Room settled = next(newcomer, 2, 2, 10, 0);
+        assertThat(settled.connections()).isEqualTo(40);
+        assertThat(next(settled, 3, 12, 11, 0).connections()).isEqualTo(12);
     }
 
     @Test
