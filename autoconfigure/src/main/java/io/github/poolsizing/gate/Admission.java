@@ -65,8 +65,10 @@ final class Admission {
 
     /** Admits an outermost borrow if there is room and nobody waits. */
     boolean tryEnter() {
-        for (int inside = state.get(WORD); inside < outerLimit; inside = state.get(WORD)) {
-            if (state.compareAndSet(WORD, inside, inside + 1)) {
+        // A guess rather than a read, which would fetch the cache line twice: to share it, and then to own it.
+        for (int inside = 0; inside < outerLimit; ) {
+            int found = state.compareAndExchange(WORD, inside, inside + 1);
+            if (found == inside) {
                 if (inside >= outerLimit) { // lowered meanwhile
                     leave(false);
                     return false;
@@ -74,6 +76,7 @@ final class Admission {
                 tally.admitted(inside + 1 - own.get());
                 return true;
             }
+            inside = found;
         }
         return false;
     }

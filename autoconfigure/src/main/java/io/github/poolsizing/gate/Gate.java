@@ -77,6 +77,7 @@ public final class Gate {
         }
         try {
             if (lease.connection != null && !lease.own) {
+                ledger.countReturn(lease);
                 tally.returned(lease);
             }
             lease.connection = null;
@@ -127,7 +128,7 @@ public final class Gate {
         List<Double> ages = inUse().stream()
                 .map(lease -> Math.max(0, now - lease.since) / 1e9)
                 .toList();
-        return tally.read(now, ages, admission.waiting());
+        return tally.read(now, ledger.takeReturns(), ages, admission.waiting());
     }
 
     /** Connections in the application's hands. */

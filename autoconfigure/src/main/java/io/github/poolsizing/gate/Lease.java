@@ -2,7 +2,6 @@ package io.github.poolsizing.gate;
 
 import java.sql.Connection;
 import java.sql.SQLException;
-import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 
 /** The right to hold one connection, from admission to return. */
@@ -19,7 +18,7 @@ public final class Lease {
     final boolean own;
 
     /** Holds this lease until it is returned. */
-    final AtomicReference<@Nullable Lease> slot;
+    final Ledger.Slot slot;
 
     @Nullable
     Lease outer;
@@ -43,7 +42,7 @@ public final class Lease {
     private Thread user;
     private int uses;
 
-    Lease(Borrower borrower, AtomicReference<@Nullable Lease> slot, long since, boolean timed, boolean own) {
+    Lease(Borrower borrower, Ledger.Slot slot, long since, boolean timed, boolean own) {
         this.borrower = borrower;
         this.slot = slot;
         this.since = since;

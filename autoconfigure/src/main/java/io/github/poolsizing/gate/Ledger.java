@@ -3,6 +3,7 @@ package io.github.poolsizing.gate;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.atomic.AtomicLongFieldUpdater;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
@@ -10,18 +11,23 @@ import org.jspecify.annotations.Nullable;
 /** The leases that are out. Slots are reused, so their number stays near the most leases ever out at once. */
 final class Ledger {
 
-    private final List<AtomicReference<@Nullable Lease>> slots = new CopyOnWriteArrayList<>();
+    private static final AtomicLongFieldUpdater<Slot> RETURNS =
+            AtomicLongFieldUpdater.newUpdater(Slot.class, "returns");
+
+    private final List<Slot> slots = new CopyOnWriteArrayList<>();
 
     /** As long as a cache line, so that two cores which use neighbouring slots do not slow each other. */
     @SuppressWarnings({"unused", "serial"})
-    private static final class Slot extends AtomicReference<@Nullable Lease> {
+    static final class Slot extends AtomicReference<@Nullable Lease> {
+        /** Counted here, on a cache line that the returning thread owns already. */
+        volatile long returns;
+
         long padding1;
         long padding2;
         long padding3;
         long padding4;
         long padding5;
         long padding6;
-        long padding7;
     }
 
     /** Starts at the slot that the thread had last, which is usually free and still in its cache. */
@@ -29,7 +35,7 @@ final class Ledger {
         while (true) {
             int count = slots.size();
             for (int tried = 0, i = borrower.lastSlot; tried < count; tried++, i = i + 1 < count ? i + 1 : 0) {
-                AtomicReference<@Nullable Lease> slot = slots.get(i);
+                Slot slot = slots.get(i);
                 if (slot.get() == null) {
                     Lease lease = new Lease(borrower, slot, since, timed, own);
                     if (slot.compareAndSet(null, lease)) {
@@ -47,9 +53,18 @@ final class Ledger {
         return lease.slot.compareAndSet(lease, null);
     }
 
+    void countReturn(Lease lease) {
+        RETURNS.incrementAndGet(lease.slot);
+    }
+
+    /** The returns counted since the last call. */
+    long takeReturns() {
+        return slots.stream().mapToLong(slot -> RETURNS.getAndSet(slot, 0)).sum();
+    }
+
     List<Lease> matching(Predicate<Lease> test) {
         List<Lease> found = new ArrayList<>(0);
-        for (AtomicReference<@Nullable Lease> slot : slots) {
+        for (Slot slot : slots) {
             Lease lease = slot.get();
             if (lease != null && test.test(lease)) {
                 found.add(lease);
@@ -59,7 +74,7 @@ final class Ledger {
     }
 
     boolean any(Predicate<Lease> test) {
-        for (AtomicReference<@Nullable Lease> slot : slots) {
+        for (Slot slot : slots) {
             Lease lease = slot.get();
             if (lease != null && test.test(lease)) {
                 return true;

@@ -19,7 +19,7 @@ final class Tally {
 
     private final AtomicInteger peak = new AtomicInteger();
     private final LongAdder queued = new LongAdder();
-    private final LongAdder returned = new LongAdder();
+
     private final LongAdder failed = new LongAdder();
     private final LongAdder timed = new LongAdder();
     private final DoubleAdder held = new DoubleAdder();
@@ -53,7 +53,7 @@ final class Tally {
     }
 
     void returned(Lease lease) {
-        returned.increment();
+
         if (lease.failed) {
             failed.increment();
         }
@@ -67,9 +67,9 @@ final class Tally {
         }
     }
 
-    /** For one reader at a time. */
-    Reading read(long now, List<Double> ages, int waiting) {
-        long count = returned.sumThenReset();
+    /** For one reader at a time, who knows the count of returns. */
+    Reading read(long now, long count, List<Double> ages, int waiting) {
+
         long timedCount = timed.sumThenReset();
         double sum = held.sumThenReset();
         double squares = heldSquared.sumThenReset();
