@@ -169,7 +169,7 @@ final class Admission {
     void limit(Limits next) {
         locked(() -> {
             int before = limits.limiting() ? limits.at(Waiter.OWN - 1) : inside();
-            promised = inside() > next.at(1) ? Math.max(promised, before) : 0;
+            promised = inside() > next.forChildren() ? Math.max(promised, before) : 0;
             limits = next;
             outerLimit = closed ? 0 : next.at(1);
             serve();
@@ -237,27 +237,39 @@ final class Admission {
             return first;
         }
         Waiter oldest = line.firstOfApplication();
-        if (oldest != null && inside >= limits.at(oldest.depth) && !(inside < limits.size() && allHeldForGood())) {
-            oldest = null;
+        if (oldest == null) {
+            return null;
         }
         Waiter child = line.firstChild();
-        if (child == null) {
-            return oldest;
+        if (child != null) {
+            sawChild.set(true);
+            if (oldest.depth == 1 && admitsChild(child == oldest, inside)) {
+                return child;
+            }
         }
-        sawChild.set(true);
-        boolean overtakes = oldest == null || (oldest.depth == 1 && childrenHoldLessThanHalf(inside));
-        return inside < limits.forChildren() && overtakes ? child : oldest;
+        return inside < limits.at(oldest.depth) || (inside < limits.size() && allHeldFor(FOR_GOOD)) ? oldest : null;
     }
 
-    /** Those taken for children may be nothing of the kind, and must not starve the rest. */
-    private boolean childrenHoldLessThanHalf(int inside) {
-        return 2 * ledger.matching(lease -> line.isChild(lease.family)).size() < inside;
+    /**
+     * Those taken for children may be nothing of the kind. So they overtake only until they hold half, and when one of
+     * them has stopped the lane, the next gets past it.
+     */
+    private boolean admitsChild(boolean oldest, int inside) {
+        if (inside < limits.forChildren()
+                && (oldest
+                        || 2
+                                        * ledger.matching(lease -> line.isChild(lease.family))
+                                                .size()
+                                < inside)) {
+            return true;
+        }
+        return inside < Math.min(limits.ceiling(), Math.max(USUAL, limits.forChildren() + 1)) && allHeldFor(SLOW);
     }
 
-    private boolean allHeldForGood() {
+    private boolean allHeldFor(long nanos) {
         long now = System.nanoTime();
-        return !ledger.any(lease -> now - lease.since < FOR_GOOD)
-                && ledger.matching(lease -> now - lease.since >= FOR_GOOD).size() == inside();
+        return !ledger.any(lease -> now - lease.since < nanos)
+                && ledger.matching(lease -> now - lease.since >= nanos).size() == inside();
     }
 
     private void breakStall(Waiter waiter, long waited) {

@@ -30,13 +30,18 @@ public record Limits(int size, int ceiling, int connectionsPerThread, boolean la
         return new Limits(size, ceiling, connectionsPerThread, true);
     }
 
+    /** Whether a lane would leave outermost borrows at least three quarters of what they have. */
+    public boolean laneIsCheap() {
+        return 4 * withLane().at(1) >= 3 * at(1);
+    }
+
     /**
      * A borrow at this depth enters while fewer than this are out, which leaves Cm - depth free. Those lie above the
      * size as far as the ceiling has room: within it, one rare nested request would idle much of a small pool.
      */
     int at(int depth) {
         if (depth == Waiter.OWN) {
-            return size;
+            return Math.max(size, forChildren());
         }
         return lane && depth == 1 ? Math.max(1, forChildren() - 1) : leavingRoomBelow(depth);
     }

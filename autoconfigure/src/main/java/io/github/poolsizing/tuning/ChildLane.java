@@ -4,6 +4,7 @@ import io.github.poolsizing.gate.Family;
 import io.github.poolsizing.gate.Gate;
 import io.github.poolsizing.gate.Limits;
 import java.time.Duration;
+import java.util.HashSet;
 import java.util.Set;
 
 /**
@@ -13,10 +14,14 @@ import java.util.Set;
  */
 final class ChildLane {
 
+    private static final int MOST_PARENTS = 32;
+
     private final Gate gate;
     private final Duration remember;
     private Set<Family> parents = Set.of();
     private Duration openFor = Duration.ZERO;
+    private Duration stalledFor = Duration.ZERO;
+    private boolean wasLocked;
 
     ChildLane(Gate gate, Duration remember) {
         this.gate = gate;
@@ -24,22 +29,31 @@ final class ChildLane {
     }
 
     /** {@code stalledParents} is empty except during a stall. */
-    void update(Set<Family> stalledParents, Duration elapsed) {
+    void update(Set<Family> stalledParents, Duration elapsed, Duration connectionTimeout) {
         boolean stalled = !stalledParents.isEmpty();
-        if (gate.sawChild() && !parents.isEmpty() && (stalled || !open())) {
+        boolean child = gate.sawChild() && !parents.isEmpty();
+        if (child && (stalled || !open())) {
             openFor = remember;
         } else if (open()) {
             openFor = openFor.minus(elapsed);
         }
-        Set<Family> now = stalled || !open() ? stalledParents : parents;
+        stalledFor = stalled ? stalledFor.plus(elapsed) : Duration.ZERO;
+        wasLocked = open() && (wasLocked || (child && stalledFor.compareTo(connectionTimeout.dividedBy(2)) > 0));
+
+        // Each look shows one holder, so parents are collected. A stall without a child shows that too many were.
+        Set<Family> now = new HashSet<>(stalledParents);
+        if (open() && (!stalled || (child && parents.size() < MOST_PARENTS))) {
+            now.addAll(parents);
+        }
         if (!now.equals(parents)) {
-            parents = now;
-            gate.parentsAre(now);
+            parents = Set.copyOf(now);
+            gate.parentsAre(parents);
         }
     }
 
+    /** A slow call beside a scheduled job looks the same, which is no reason to halve a small pool. */
     Limits applyTo(Limits limits) {
-        return open() ? limits.withLane() : limits;
+        return open() && (wasLocked || limits.laneIsCheap()) ? limits.withLane() : limits;
     }
 
     private boolean open() {

@@ -161,7 +161,7 @@ public final class PoolTuner {
         boolean answered = survey.answered(); // before its answer is read, so that no size settles without it
         steering.step(sample, survey.observed(), pool.started(), answered);
         keepBack.update(sample, pool.connectionTimeout());
-        childLane.update(doctor.parents(), sample.elapsed());
+        childLane.update(doctor.parents(), sample.elapsed(), pool.connectionTimeout());
         apply();
         if (steering.settled() && !wasSettled) {
             announce();

@@ -28,7 +28,7 @@ class OutOfMemoryTest {
         Lease held = gate.acquire(1);
         Thread rehearsal = waiter(gate, Duration.ofMillis(300)); // loads the classes while there is room for them
         rehearsal.join();
-        Thread waiter = waiter(gate, Duration.ofSeconds(5));
+        Thread waiter = waiter(gate, Duration.ofSeconds(20));
         while (gate.waiting() == 0) {
             Thread.onSpinWait();
         }

@@ -1,6 +1,7 @@
 package io.github.poolsizing.hikari;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 
 import com.acme.Shop;
 import com.acme.Storefront;
@@ -13,6 +14,7 @@ import java.net.http.HttpRequest;
 import java.net.http.HttpResponse.BodyHandlers;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.time.Duration;
 import java.util.Collections;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CountDownLatch;
@@ -88,6 +90,36 @@ class ChildThreadsTest {
     }
 
     @Test
+    void parentsOfTwoKindsWaitForChildrenOfAThird() throws Exception {
+        start("static");
+        try (Crowd listeners = Crowd.of(10, () -> shop.fanOutToLatch(tasks))) {
+            assertAllFinish(requests, () -> shop.fanOut(tasks, full));
+
+            assertThat(listeners.failures()).isEmpty();
+        }
+    }
+
+    @Test
+    void aSmallPoolGivesUpAConnectionOnlyOnceItHasBeenLocked() throws Exception {
+        start(App.builder(), "static", "poolsizing.max-size=2", "spring.datasource.hikari.connection-timeout=3000");
+        Crowd slowCalls = Crowd.holding(2, app.pool()).awaitDone(2);
+        Future<?> job = tasks.submit(() -> {
+            shop.query("select 1");
+            return null;
+        });
+        await().during(Duration.ofMillis(500)).until(() -> app.usage().waiting() == 1);
+        slowCalls.close();
+        job.get();
+        Crowd.holding(2, app.pool()).awaitDone(2).close();
+
+        assertThat(Crowd.of(2, 1, () -> shop.fanOut(tasks, full)).finish().failures())
+                .isNotEmpty();
+
+        assertThat(Crowd.of(4, 5, () -> shop.fanOut(tasks, full)).finish().failures())
+                .isEmpty();
+    }
+
+    @Test
     void aServiceCallsItself() throws Exception {
         start(App.builder().web(WebApplicationType.SERVLET).sources(Storefront.class), "adaptive");
         HttpClient client = HttpClient.newHttpClient();
@@ -103,13 +135,14 @@ class ChildThreadsTest {
         start(App.builder(), mode);
     }
 
-    private void start(SpringApplicationBuilder builder, String mode) throws SQLException {
+    private void start(SpringApplicationBuilder builder, String mode, String... more) throws SQLException {
         app = App.start(builder.properties(database.properties())
                         .properties(
                                 "poolsizing.mode=" + mode,
                                 "poolsizing.database.cores=2",
                                 "poolsizing.max-size=10",
-                                "spring.datasource.hikari.connection-timeout=15000"))
+                                "spring.datasource.hikari.connection-timeout=15000")
+                        .properties(more))
                 .warm();
         shop = new Shop(app.pool());
     }
