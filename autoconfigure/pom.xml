@@ -295,7 +295,17 @@
         <plugins>
           <plugin>
             <artifactId>maven-surefire-plugin</artifactId>
-            <configuration><classpathDependencyExcludes combine.self="override"/></configuration>
+            <configuration>
+              <classpathDependencyExcludes combine.self="override"/>
+              <!-- These use nothing that comes with Boot. Nested classes run with their outer one. -->
+              <excludes>
+                <exclude>**/control/*</exclude>
+                <exclude>**/gate/*</exclude>
+                <exclude>**/simulation/*</exclude>
+                <exclude>**/sizing/*</exclude>
+                <exclude>**/*$*</exclude>
+              </excludes>
+            </configuration>
           </plugin>
         </plugins>
       </build>

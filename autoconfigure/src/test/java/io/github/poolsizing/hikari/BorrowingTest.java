@@ -18,6 +18,8 @@ import java.util.concurrent.Executors;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.parallel.Execution;
+import org.junit.jupiter.api.parallel.ExecutionMode;
 import org.postgresql.PGConnection;
 
 /** However a borrow ends, the gate gets its turn back. */
@@ -50,6 +52,7 @@ class BorrowingTest {
     }
 
     @Test
+    @Execution(ExecutionMode.CONCURRENT) // with the next: both mostly wait, as HikariCP pauses after each connect
     void killedAtTheServer() throws SQLException {
         for (int i = 0; i < BORROWS; i++) {
             Connection connection = app.pool().getConnection();
@@ -63,6 +66,7 @@ class BorrowingTest {
     }
 
     @Test
+    @Execution(ExecutionMode.CONCURRENT)
     void evictedByTheUser() throws SQLException {
         int pid = 0;
         for (int i = 0; i < BORROWS; i++) {
