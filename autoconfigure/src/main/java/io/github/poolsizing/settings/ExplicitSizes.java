@@ -2,6 +2,7 @@ package io.github.poolsizing.settings;
 
 import com.zaxxer.hikari.HikariDataSource;
 import io.github.poolsizing.sizing.Input;
+import io.github.poolsizing.sizing.Sizing;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.IntPredicate;
@@ -10,8 +11,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Tells the sizes that the user gave a pool from those that HikariCP filled in, which its getters cannot. */
 final class ExplicitSizes {
-
-    private static final int HIKARI_DEFAULT_MAXIMUM = 10;
 
     private final PropertyReader reader;
     private final HikariDataSource pool;
@@ -25,7 +24,7 @@ final class ExplicitSizes {
 
     Input<Integer> maximumPoolSize() {
         int size = pool.getMaximumPoolSize();
-        return input("maximum-pool-size", size, size != HIKARI_DEFAULT_MAXIMUM, written -> written == size);
+        return input("maximum-pool-size", size, size != Sizing.HIKARI_DEFAULT, written -> written == size);
     }
 
     Input<Integer> minimumIdle() {
