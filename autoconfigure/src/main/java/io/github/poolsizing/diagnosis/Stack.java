@@ -20,6 +20,7 @@ final class Stack {
                     + "|io\\.github\\.poolsizing\\.(gate|hikari))\\..*|.*(\\$\\$|\\$Proxy|\\$HibernateProxy).*");
 
     private static final Pattern LAMBDA = Pattern.compile("lambda\\$(.+?)\\$.*");
+
     /** A virtual thread parks in order to sleep, and an executor's thread while it has no task. */
     private static final Set<String> NO_WAIT = Set.of("sleep", "getTask", "awaitWork");
 

@@ -2,7 +2,6 @@ package io.github.poolsizing.gate;
 
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
-import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicIntegerArray;
 import java.util.concurrent.locks.LockSupport;
@@ -10,11 +9,8 @@ import java.util.concurrent.locks.ReentrantLock;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Decides who enters and when: a fair semaphore whose limit can move and which knows about nested borrows.
- *
- * <p>Deeper borrows go first, and {@link Limits#at} keeps connections back for them, so that some holder can always
- * finish. Nesting deeper than is known can still stall the pool. The waiters notice that themselves, and one of them
- * enters above the size or, where the ceiling has no room, is refused.
+ * A semaphore whose limit can move, and whose waiters are served as {@link Precedence} says. Nested waiters look for a
+ * stall themselves, so that ending one depends on no other thread.
  *
  * <p>While nobody waits, entering and leaving are one atomic operation each. The count and the "somebody waits" flag
  * share a word, so a caller who leaves either sees the flag or is seen by the waiter who set it.
@@ -29,29 +25,17 @@ final class Admission {
     /** How often a nested waiter looks for a stall. Long enough for a hand-over between threads to show as one. */
     private static final long STALL_CHECK = TimeUnit.MILLISECONDS.toNanos(25);
 
-    /** How long a stall lasts before it costs somebody their request, or a health check leaves the queue. */
-    private static final long STALL_CERTAIN = TimeUnit.MILLISECONDS.toNanos(250);
-
-    /** A connection held this long is not worth waiting for where the ceiling has room. */
-    private static final long SLOW = TimeUnit.SECONDS.toNanos(1);
-
-    /** A connection held this long is a listener or a leak, for which nothing needs to be kept back. */
-    private static final long FOR_GOOD = TimeUnit.SECONDS.toNanos(10);
-
-    /** HikariCP's default size. A thread that leaks looks ever deeper, and gets no more than it would have had. */
-    private static final int USUAL = 10;
-
-    private final Ledger ledger;
     private final Tally tally;
     private final AtomicIntegerArray state = new AtomicIntegerArray(2 * WORD);
     private final AtomicInteger waiting = new AtomicInteger();
     private final AtomicInteger own = new AtomicInteger();
-    private final AtomicBoolean sawChild = new AtomicBoolean();
+
     private final ReentrantLock lock = new ReentrantLock();
     private volatile int outerLimit = Limits.NONE.size();
 
     // Guarded by the lock.
     private final Line line = new Line();
+    private final Precedence precedence;
     private Limits limits = Limits.NONE;
     private boolean closed;
 
@@ -59,7 +43,7 @@ final class Admission {
     private int promised;
 
     Admission(Ledger ledger, Tally tally) {
-        this.ledger = ledger;
+        this.precedence = new Precedence(line, ledger);
         this.tally = tally;
     }
 
@@ -133,7 +117,7 @@ final class Admission {
                 Family family = Family.of(waiter.borrower.thread, waiter.borrower.thread.getStackTrace());
                 serveAfter(() -> line.identify(waiter, family));
             }
-            if (!examined && waited >= STALL_CERTAIN) {
+            if (!examined && waited >= Precedence.STALL_CERTAIN) {
                 examined = true;
                 if (waiter.depth == 1 && Waiter.isHealthCheck()) {
                     serveAfter(() -> line.promote(waiter));
@@ -142,7 +126,7 @@ final class Admission {
             if (waiter.depth > 1 && waited >= STALL_CHECK) {
                 locked(() -> breakStall(waiter, waited));
             }
-            long nap = waiter.depth > 1 ? STALL_CHECK : examined ? timeout : STALL_CERTAIN - waited;
+            long nap = waiter.depth > 1 ? STALL_CHECK : examined ? timeout : Precedence.STALL_CERTAIN - waited;
             if (!waiter.answered) {
                 LockSupport.parkNanos(this, Math.min(nap, timeout - waited));
             }
@@ -180,9 +164,8 @@ final class Admission {
         serveAfter(() -> line.parentsAre(families));
     }
 
-    /** Whether a child has waited since the last call. */
     boolean sawChild() {
-        return sawChild.getAndSet(false);
+        return precedence.sawChild();
     }
 
     void close() {
@@ -231,45 +214,7 @@ final class Admission {
     }
 
     private @Nullable Waiter next() {
-        int inside = inside();
-        Waiter first = line.first();
-        if (first == null || closed || (first.depth > 1 && inside < limits.at(first.depth))) {
-            return first;
-        }
-        Waiter oldest = line.firstOfApplication();
-        if (oldest == null) {
-            return null;
-        }
-        Waiter child = line.firstChild();
-        if (child != null) {
-            sawChild.set(true);
-            if (oldest.depth == 1 && admitsChild(child == oldest, inside)) {
-                return child;
-            }
-        }
-        return inside < limits.at(oldest.depth) || (inside < limits.size() && allHeldFor(FOR_GOOD)) ? oldest : null;
-    }
-
-    /**
-     * Those taken for children may be nothing of the kind. So they overtake only until they hold half, and when one of
-     * them has stopped the lane, the next gets past it.
-     */
-    private boolean admitsChild(boolean oldest, int inside) {
-        if (inside < limits.forChildren()
-                && (oldest
-                        || 2
-                                        * ledger.matching(lease -> line.isChild(lease.family))
-                                                .size()
-                                < inside)) {
-            return true;
-        }
-        return inside < Math.min(limits.ceiling(), Math.max(USUAL, limits.forChildren() + 1)) && allHeldFor(SLOW);
-    }
-
-    private boolean allHeldFor(long nanos) {
-        long now = System.nanoTime();
-        return !ledger.any(lease -> now - lease.since < nanos)
-                && ledger.matching(lease -> now - lease.since >= nanos).size() == inside();
+        return closed ? line.first() : precedence.next(limits, inside());
     }
 
     private void breakStall(Waiter waiter, long waited) {
@@ -277,29 +222,12 @@ final class Admission {
             return;
         }
         int inside = inside();
-        if (waiter.depth == Waiter.OWN) {
-            if (waited >= STALL_CERTAIN && inside < limits.ceiling()) {
-                answer(waiter, null);
-            }
-        } else if (line.firstOfApplication() == waiter) {
-            long now = System.nanoTime();
-            boolean deadlocked = ledger.matching(Lease::blocked).size() == inside;
-            boolean slow = ledger.matching(lease -> lease.blocked() || now - lease.since > SLOW)
-                            .size()
-                    == inside;
-            boolean room = inside < Math.max(limits.ceiling(), promised);
-            if (room && (deadlocked ? waiter.depth <= USUAL : slow && inside < Math.max(USUAL, limits.size() + 1))) {
-                answer(waiter, null);
-            } else if (deadlocked && waited >= certainAfter(waiter) && !ledger.any(lease -> lease.borrower.handsOff)) {
-                answer(line.leastToLose(), Refusal.Kind.DEADLOCKED);
-            }
+        if (precedence.entersAboveSize(waiter, waited, limits, inside, promised)) {
+            answer(waiter, null);
+        } else if (precedence.somebodyMustGiveWay(waiter, waited, inside)) {
+            answer(line.leastToLose(), Refusal.Kind.DEADLOCKED);
         }
         serve();
-    }
-
-    /** A thread that holds everything alone may be borrowing for workers that have yet to start. */
-    private long certainAfter(Waiter waiter) {
-        return ledger.any(lease -> lease.borrower != waiter.borrower) ? STALL_CERTAIN : 5 * SLOW;
     }
 
     private void answer(Waiter waiter, Refusal.@Nullable Kind refusal) {

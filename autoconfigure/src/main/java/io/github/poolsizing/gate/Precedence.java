@@ -1,0 +1,114 @@
+package io.github.poolsizing.gate;
+
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Which waiter may enter, given how many are {@code inside}. Asked under the gate's lock.
+ *
+ * <p>Deeper borrows go first, and {@link Limits#at} keeps connections back for them, so that some holder can always
+ * finish. Nesting deeper than is known can still stall the pool. Then one waiter enters above the size or, where the
+ * ceiling has no room, is refused.
+ */
+final class Precedence {
+
+    /** How long a stall lasts before it costs somebody their request, or a health check leaves the queue. */
+    static final long STALL_CERTAIN = TimeUnit.MILLISECONDS.toNanos(250);
+
+    /** A connection held this long is not worth waiting for where the ceiling has room. */
+    private static final long SLOW = TimeUnit.SECONDS.toNanos(1);
+
+    /** A connection held this long is a listener or a leak, for which nothing needs to be kept back. */
+    private static final long FOR_GOOD = TimeUnit.SECONDS.toNanos(10);
+
+    /** HikariCP's default size. A thread that leaks looks ever deeper, and gets no more than it would have had. */
+    private static final int USUAL = 10;
+
+    private final Line line;
+    private final Ledger ledger;
+    private final AtomicBoolean sawChild = new AtomicBoolean();
+
+    Precedence(Line line, Ledger ledger) {
+        this.line = line;
+        this.ledger = ledger;
+    }
+
+    @Nullable
+    Waiter next(Limits limits, int inside) {
+        Waiter first = line.first();
+        if (first == null || (first.depth > 1 && inside < limits.at(first.depth))) {
+            return first;
+        }
+        Waiter oldest = line.firstOfApplication();
+        if (oldest == null) {
+            return null;
+        }
+        Waiter child = line.firstChild();
+        if (child != null) {
+            sawChild.set(true);
+            if (oldest.depth == 1 && admitsChild(child == oldest, limits, inside)) {
+                return child;
+            }
+        }
+        boolean fits = inside < limits.at(oldest.depth) || (inside < limits.size() && allHeldFor(FOR_GOOD, inside));
+        return fits ? oldest : null;
+    }
+
+    /** Whether a child has waited since the last call. Needs no lock. */
+    boolean sawChild() {
+        return sawChild.getAndSet(false);
+    }
+
+    /** Whether a nested waiter enters above the size to end a stall. {@code promised} may lift the ceiling. */
+    boolean entersAboveSize(Waiter waiter, long waited, Limits limits, int inside, int promised) {
+        if (waiter.depth == Waiter.OWN) {
+            return waited >= STALL_CERTAIN && inside < limits.ceiling();
+        }
+        if (line.firstOfApplication() != waiter || inside >= Math.max(limits.ceiling(), promised)) {
+            return false;
+        }
+        if (deadlocked(inside)) {
+            return waiter.depth <= USUAL;
+        }
+        long now = System.nanoTime();
+        var stuck = ledger.matching(lease -> lease.blocked() || now - lease.since > SLOW);
+        return stuck.size() == inside && inside < Math.max(USUAL, limits.size() + 1);
+    }
+
+    /** For a nested waiter that cannot enter: whether only a refusal will end its stall. */
+    boolean somebodyMustGiveWay(Waiter waiter, long waited, int inside) {
+        if (line.firstOfApplication() != waiter || !deadlocked(inside)) {
+            return false;
+        }
+        // A thread that holds everything alone may be borrowing for workers that have yet to start.
+        long certainAfter = ledger.any(lease -> lease.borrower != waiter.borrower) ? STALL_CERTAIN : 5 * SLOW;
+        return waited >= certainAfter && !ledger.any(lease -> lease.borrower.handsOff);
+    }
+
+    /**
+     * Those taken for children may be nothing of the kind. So they overtake only until they hold half, and when one of
+     * them has stopped the lane, the next gets past it.
+     */
+    private boolean admitsChild(boolean oldest, Limits limits, int inside) {
+        if (inside < limits.forChildren() && (oldest || 2 * heldByChildren() < inside)) {
+            return true;
+        }
+        int most = Math.min(limits.ceiling(), Math.max(USUAL, limits.forChildren() + 1));
+        return inside < most && allHeldFor(SLOW, inside);
+    }
+
+    private int heldByChildren() {
+        return ledger.matching(lease -> line.isChild(lease.family)).size();
+    }
+
+    private boolean deadlocked(int inside) {
+        return ledger.matching(Lease::blocked).size() == inside;
+    }
+
+    private boolean allHeldFor(long nanos, int inside) {
+        long now = System.nanoTime();
+        return !ledger.any(lease -> now - lease.since < nanos)
+                && ledger.matching(lease -> now - lease.since >= nanos).size() == inside;
+    }
+}
