@@ -15,6 +15,7 @@ public final class Verdicts {
 
     private static final int ENOUGH_SAMPLES = 8;
     private static final int MEASURING_SECONDS = 6;
+    private static final int UNSEEN_SECONDS = 10;
 
     private final Evidence.Size size;
     private final Evidence.Use use;
@@ -144,7 +145,7 @@ public final class Verdicts {
         }
         // The server is asked only every few seconds, and its answer may yet show locks.
         boolean rising = size.gain().orElse(0) > 0.35;
-        if (!rising && use.queueSeconds() < MEASURING_SECONDS) {
+        if (!rising && use.queueSeconds() < (database.seen() < 0.5 ? UNSEEN_SECONDS : MEASURING_SECONDS)) {
             return measuring();
         }
         if (size.gain().isPresent()) {

@@ -36,6 +36,7 @@ public final class GatedPool {
     private volatile @Nullable Throwable startFailure;
     private volatile String explanation = "";
     private volatile boolean limiting;
+    private volatile boolean borrowingOwn;
     private volatile boolean everSuspended;
     private volatile long lastSuspended;
 
@@ -73,7 +74,7 @@ public final class GatedPool {
         limiting = limits.limiting();
     }
 
-    boolean limiting() {
+    public boolean limiting() {
         return limiting;
     }
 
@@ -104,8 +105,9 @@ public final class GatedPool {
         return gate.waiting() + waitingInside();
     }
 
+    /** The application's callers only. */
     public int waitingInside() {
-        return capacity.waiting();
+        return Math.max(0, capacity.waiting() - (borrowingOwn ? 1 : 0));
     }
 
     public long timeouts() {
@@ -119,7 +121,7 @@ public final class GatedPool {
 
     /** Whether a caller waits for a connection that has yet to be opened or tested. */
     public boolean connecting() {
-        return starting.sum() > 0 || (waitingInside() > 0 && gate.inUse().size() < capacity.maximum());
+        return starting.sum() > 0 || (capacity.waiting() > 0 && gate.inUse().size() < capacity.maximum());
     }
 
     /** Why the pool could not start, or could not open its latest connection. */
@@ -161,7 +163,12 @@ public final class GatedPool {
         } catch (Refusal e) {
             throw new SQLTransientConnectionException("Every connection is borrowed", e);
         }
-        return lend(lease, () -> pool.getConnection(timeout.toMillis()));
+        borrowingOwn = true;
+        try {
+            return lend(lease, () -> pool.getConnection(timeout.toMillis()));
+        } finally {
+            borrowingOwn = false;
+        }
     }
 
     private Connection borrow() throws SQLException {

@@ -28,6 +28,10 @@ final class Survey {
     private static final Log LOG = LogFactory.getLog(Survey.class);
 
     private static final Duration BORROW_TIMEOUT = Duration.ofSeconds(1);
+
+    /** HikariCP's own queue has no front, and a busy pool is when the server's view matters most. */
+    private static final Duration UNGATED_BORROW_TIMEOUT = Duration.ofSeconds(5);
+
     private static final Duration LIMITS_EVERY = Duration.ofMinutes(5);
 
     private final GatedPool pool;
@@ -138,7 +142,7 @@ final class Survey {
     void run() throws InterruptedException {
         used = false;
         boolean countable = true;
-        try (Connection connection = pool.borrowOwn(BORROW_TIMEOUT)) {
+        try (Connection connection = pool.borrowOwn(pool.limiting() ? BORROW_TIMEOUT : UNGATED_BORROW_TIMEOUT)) {
             countable = read(connection);
             failure = null;
         } catch (SQLException | RuntimeException | LinkageError e) {

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import com.zaxxer.hikari.HikariDataSource;
+import com.zaxxer.hikari.HikariPoolMXBean;
 import io.github.poolsizing.actuate.PoolReport;
 import io.github.poolsizing.fixture.App;
 import io.github.poolsizing.fixture.Crowd;
@@ -25,6 +26,21 @@ class ModesTest {
     @AfterEach
     void dropDatabase() {
         database.close();
+    }
+
+    @Test
+    void theProbeWaitsOutAFullPoolInAdviseAndIsNoCaller() throws SQLException {
+        try (App app = App.start(database, "spring.datasource.hikari.maximum-pool-size=2")
+                .warm()) {
+            HikariPoolMXBean hikari = app.pool().getHikariPoolMXBean();
+            Crowd holders = Crowd.holding(2, app.pool()).awaitDone(2);
+            try (holders) {
+                await().during(Duration.ofSeconds(2))
+                        .atMost(Duration.ofSeconds(20))
+                        .until(() -> hikari.getThreadsAwaitingConnection() == 1
+                                && app.usage().waiting() == 0);
+            }
+        }
     }
 
     @Test
