@@ -143,9 +143,9 @@ public final class Verdicts {
                     top.site(),
                     top.frees());
         }
-        // The server is asked only every few seconds, and its answer may yet show locks.
+        // One trial can be noise. And the server is asked only every few seconds, so its answer may yet show locks.
         boolean rising = size.gain().orElse(0) > 0.35;
-        if (!rising && use.queueSeconds() < (database.seen() < 0.5 ? UNSEEN_SECONDS : MEASURING_SECONDS)) {
+        if (use.queueSeconds() < (!rising && database.seen() < 0.5 ? UNSEEN_SECONDS : MEASURING_SECONDS)) {
             return measuring();
         }
         if (size.gain().isPresent()) {
