@@ -79,6 +79,16 @@ public final class Shop {
         }
     }
 
+    /** Walks down a tree with the same task for every level, each holding its connection until the next has ended. */
+    public Future<?> descend(ExecutorService executor, int levels) {
+        return executor.submit(() -> {
+            try (Connection connection = pool.getConnection()) {
+                connection.createStatement().execute("select pg_sleep(0.01)");
+                return levels > 1 ? descend(executor, levels - 1).get() : null;
+            }
+        });
+    }
+
     /** Streams rows to a slow reader, for as long as it takes. */
     public void export(CountDownLatch done) throws SQLException, InterruptedException {
         try (Connection connection = pool.getConnection();

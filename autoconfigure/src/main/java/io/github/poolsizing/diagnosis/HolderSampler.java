@@ -21,11 +21,12 @@ import org.jspecify.annotations.Nullable;
  */
 public final class HolderSampler {
 
+    public static final int MOST_PARENTS = 32;
+
     static final String UNKNOWN = "unknown";
 
     private static final double EVERY_SECONDS = 0.19;
     private static final int BORROWERS = 256;
-    private static final int PARENTS = 32;
 
     /** Looks in a row that must agree before a stall is put down to their cause. */
     private static final int STALL_LOOKS = 3;
@@ -131,9 +132,9 @@ public final class HolderSampler {
         agreeing = seen == stall ? agreeing + 1 : 1;
         stall = seen;
         stallLooks++;
-        if (parents.size() < PARENTS && seen == Stall.ON_OTHER_THREADS) {
+        if (parents.size() < MOST_PARENTS && seen == Stall.ON_OTHER_THREADS) {
             parents.add(family.withAnyHandler());
-        } else if (parents.size() < PARENTS && stack.callsOut()) {
+        } else if (parents.size() < MOST_PARENTS && stack.callsOut()) {
             parents.add(family); // the call may lead back to another endpoint of this service
         }
     }

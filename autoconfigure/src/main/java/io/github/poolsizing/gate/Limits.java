@@ -1,5 +1,7 @@
 package io.github.poolsizing.gate;
 
+import org.jspecify.annotations.Nullable;
+
 /**
  * What a gate may lend.
  *
@@ -7,14 +9,20 @@ package io.github.poolsizing.gate;
  * @param ceiling how many borrows at once, nested ones included
  * @param connectionsPerThread the nesting for which connections are kept back, unless deeper nesting is seen
  * @param lane whether one more is kept back for children: threads that holders wait for, and that borrow too
+ * @param backlog null while all callers are served in the order of their arrival
  */
-public record Limits(int size, int ceiling, int connectionsPerThread, boolean lane) {
+public record Limits(
+        int size,
+        int ceiling,
+        int connectionsPerThread,
+        boolean lane,
+        @Nullable Backlog backlog) {
 
     /** For a gate that only counts. */
     public static final Limits NONE = new Limits(1 << 29, 1 << 29, 1);
 
     public Limits(int size, int ceiling, int connectionsPerThread) {
-        this(size, ceiling, connectionsPerThread, false);
+        this(size, ceiling, connectionsPerThread, false, null);
     }
 
     public boolean limiting() {
@@ -23,11 +31,15 @@ public record Limits(int size, int ceiling, int connectionsPerThread, boolean la
 
     /** The same, with connections kept back for at least this nesting. */
     public Limits nestingAtLeast(int depth) {
-        return new Limits(size, ceiling, Math.max(connectionsPerThread, depth), lane);
+        return new Limits(size, ceiling, Math.max(connectionsPerThread, depth), lane, backlog);
     }
 
     public Limits withLane() {
-        return new Limits(size, ceiling, connectionsPerThread, true);
+        return new Limits(size, ceiling, connectionsPerThread, true, backlog);
+    }
+
+    public Limits with(@Nullable Backlog next) {
+        return new Limits(size, ceiling, connectionsPerThread, lane, next);
     }
 
     /** Whether a lane would leave outermost borrows at least three quarters of what they have. */

@@ -54,6 +54,16 @@ final class Line {
     }
 
     @Nullable
+    Waiter firstAfter(Backlog backlog) {
+        for (Waiter waiter : all) {
+            if (waiter.depth == 1 && !backlog.includes(waiter.arrived)) {
+                return waiter;
+            }
+        }
+        return null;
+    }
+
+    @Nullable
     Waiter firstChild() {
         return children.isEmpty() ? null : children.first();
     }

@@ -52,7 +52,13 @@ final class Precedence {
             }
         }
         boolean fits = inside < limits.at(oldest.depth) || (inside < limits.size() && allHeldFor(FOR_GOOD, inside));
-        return fits ? oldest : null;
+        if (!fits) {
+            return null;
+        }
+        Backlog backlog = limits.backlog();
+        return backlog != null && oldest.depth == 1 && heldBy(backlog, inside) >= backlog.connections()
+                ? line.firstAfter(backlog)
+                : oldest;
     }
 
     /** Whether a child has waited since the last call. Needs no lock. */
@@ -96,6 +102,13 @@ final class Precedence {
         }
         int most = Math.min(limits.ceiling(), Math.max(USUAL, limits.forChildren() + 1));
         return inside < most && allHeldFor(SLOW, inside);
+    }
+
+    /** Whoever has been admitted and has no lease yet is counted in. */
+    private int heldBy(Backlog backlog, int inside) {
+        return inside
+                - ledger.matching(lease -> lease.own || !backlog.includes(lease.since - lease.waited))
+                        .size();
     }
 
     private int heldByChildren() {

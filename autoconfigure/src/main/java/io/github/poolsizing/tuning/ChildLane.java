@@ -1,5 +1,6 @@
 package io.github.poolsizing.tuning;
 
+import io.github.poolsizing.diagnosis.HolderSampler;
 import io.github.poolsizing.gate.Family;
 import io.github.poolsizing.gate.Gate;
 import io.github.poolsizing.gate.Limits;
@@ -14,14 +15,13 @@ import java.util.Set;
  */
 final class ChildLane {
 
-    private static final int MOST_PARENTS = 32;
-
     private final Gate gate;
     private final Duration remember;
     private Set<Family> parents = Set.of();
     private Duration openFor = Duration.ZERO;
     private Duration stalledFor = Duration.ZERO;
     private boolean wasLocked;
+    private boolean childless;
 
     ChildLane(Gate gate, Duration remember) {
         this.gate = gate;
@@ -32,6 +32,7 @@ final class ChildLane {
     void update(Set<Family> stalledParents, Duration elapsed, Duration connectionTimeout) {
         boolean stalled = !stalledParents.isEmpty();
         boolean child = gate.sawChild() && !parents.isEmpty();
+        childless = stalled && !child && parents.containsAll(stalledParents);
         if (child && (stalled || !open())) {
             openFor = remember;
         } else if (open()) {
@@ -40,15 +41,24 @@ final class ChildLane {
         stalledFor = stalled ? stalledFor.plus(elapsed) : Duration.ZERO;
         wasLocked = open() && (wasLocked || (child && stalledFor.compareTo(connectionTimeout.dividedBy(2)) > 0));
 
+        if (!stalled && (open() || parents.isEmpty())) {
+            return;
+        }
+
         // Each look shows one holder, so parents are collected. A stall without a child shows that too many were.
         Set<Family> now = new HashSet<>(stalledParents);
-        if (open() && (!stalled || (child && parents.size() < MOST_PARENTS))) {
+        if (open() && child && parents.size() < HolderSampler.MOST_PARENTS) {
             now.addAll(parents);
         }
         if (!now.equals(parents)) {
             parents = Set.copyOf(now);
             gate.parentsAre(parents);
         }
+    }
+
+    /** Whether the gate has been told the parents of a stall, and has found only their like in the queue. */
+    boolean childless() {
+        return childless;
     }
 
     /** A slow call beside a scheduled job looks the same, which is no reason to halve a small pool. */

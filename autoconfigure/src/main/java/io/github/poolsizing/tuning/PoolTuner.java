@@ -30,6 +30,7 @@ public final class PoolTuner {
     private final Doctor doctor;
     private final KeepBack keepBack = new KeepBack();
     private final ChildLane childLane;
+    private final Widening widening;
     private final Timeline timeline = new Timeline();
     private final AtomicBoolean busy = new AtomicBoolean();
 
@@ -47,6 +48,7 @@ public final class PoolTuner {
         this.steering =
                 new Steering(settings, survey.observed(), pool.capacity().maximum());
         this.childLane = new ChildLane(pool.gate(), settings.peakWindow());
+        this.widening = new Widening(settings.peakWindow());
         this.doctor = new Doctor(name, pool, settings, survey);
         apply();
     }
@@ -159,9 +161,11 @@ public final class PoolTuner {
         pool.capacity().taken().ifPresent(steering::setFromOutside);
         boolean wasSettled = steering.settled();
         boolean answered = survey.answered(); // before its answer is read, so that no size settles without it
+        childLane.update(doctor.parents(), sample.elapsed(), pool.connectionTimeout());
+        widening.update(childLane.childless() && steering.adapting(), sample, steering.target());
+        steering.widen(widening.wanted());
         steering.step(sample, survey.observed(), pool.started(), answered);
         keepBack.update(sample, pool.connectionTimeout());
-        childLane.update(doctor.parents(), sample.elapsed(), pool.connectionTimeout());
         apply();
         if (steering.settled() && !wasSettled) {
             announce();
@@ -201,7 +205,7 @@ public final class PoolTuner {
         }
         Target target = steering.target();
         pool.capacity().set(target.maximum(), Math.min(settings.minimumIdle().orElse(target.warm()), target.warm()));
-        Limits limits = target.limits();
+        Limits limits = steering.adapting() ? widening.applyTo(target.limits()) : target.limits();
         pool.limit(steering.starting() || steering.advising() ? limits : childLane.applyTo(keepBack.applyTo(limits)));
         if (!steering.starting()) {
             pool.capacity().fill();

@@ -47,6 +47,7 @@ final class Steering {
     private int ownSize;
     private int pin;
     private boolean pinnedFromOutside;
+    private boolean widened;
     private Observed observed;
     private Plan plan;
     private Peak peak = Peak.NONE;
@@ -85,12 +86,17 @@ final class Steering {
         } else if (controlling()) {
             controller = controller.next(bounds(), sample);
             Decision decision = controller.decision();
-            retarget(decision == null ? Cause.FORMULA : decision.cause(), decision == null ? "" : decision.reason());
+            retarget(decision == null ? Cause.FORMULA : decision.cause(), decision == null ? "" : reasonFor(decision));
         } else {
             retarget(
                     Cause.FORMULA,
                     "the formula and its bounds now give " + plan.size() + ", with a ceiling of " + plan.ceiling());
         }
+    }
+
+    /** While this is on, the controller's floor is HikariCP's default. */
+    void widen(boolean on) {
+        widened = on;
     }
 
     /** Somebody set HikariCP's maximum directly. That is obeyed even above the ceiling, rather than fought. */
@@ -174,6 +180,10 @@ final class Steering {
         return phase == Phase.SETTLED;
     }
 
+    boolean adapting() {
+        return controlling() && settled();
+    }
+
     boolean pinned() {
         return pin > 0;
     }
@@ -232,13 +242,16 @@ final class Steering {
     }
 
     private Bounds bounds() {
+        int floor = Math.min(Math.max(plan.floor(), widened && adapting() ? Sizing.HIKARI_DEFAULT : 0), plan.ceiling());
         return new Bounds(
-                Math.min(plan.floor(), plan.ceiling()),
-                plan.ceiling(),
-                plan.size(),
-                replicas() == 1,
-                settings.peakWindow(),
-                settings.peakHeadroom());
+                floor, plan.ceiling(), plan.size(), replicas() == 1, settings.peakWindow(), settings.peakHeadroom());
+    }
+
+    private String reasonFor(Decision decision) {
+        return decision.cause() == Cause.FLOOR && bounds().floor() > plan.floor()
+                ? "holders wait for other threads or services, which may need a connection too; at least "
+                        + bounds().floor() + " for the peak window"
+                : decision.reason();
     }
 
     private void retarget(Cause cause, String reason) {
@@ -266,7 +279,7 @@ final class Steering {
         if (phase == Phase.ASKING && !answered) {
             return formula.cautious(bounds().floor(), ceiling);
         }
-        return controlling() && settled()
+        return adapting()
                 ? new Target(
                         controller.size(),
                         new Limits(controller.limit(), ceiling, perThread),

@@ -15,7 +15,9 @@ import java.net.http.HttpResponse.BodyHandlers;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.Collections;
+import java.util.List;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.ExecutorService;
@@ -129,6 +131,27 @@ class ChildThreadsTest {
         request.run(); // loading the classes would look like one more slow holder
 
         assertAllFinish(requests, request);
+    }
+
+    @Test
+    void parentsAndChildrenRunTheSameTask() throws Exception {
+        start(App.builder(), "adaptive", "poolsizing.database.cores=1");
+        await().until(() -> app.size() == 2);
+        List<Future<?>> answers = new ArrayList<>();
+
+        // More than 10 queue during the stall, so that room alone would not end it.
+        while (answers.size() < 30) {
+            answers.add(shop.descend(tasks, 2));
+        }
+
+        for (Future<?> answer : answers) {
+            answer.get();
+        }
+        assertThat(app.usage().timeouts()).isZero();
+        assertThat(app.size()).isEqualTo(10);
+        assertThat(database.connections()).isLessThanOrEqualTo(10);
+        assertThat(app.report().decisions())
+                .anyMatch(decision -> decision.reason().contains("holders wait for other"));
     }
 
     private void start(String mode) throws SQLException {
