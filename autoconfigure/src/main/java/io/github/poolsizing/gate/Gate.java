@@ -4,6 +4,7 @@ import java.sql.Connection;
 import java.time.Duration;
 import java.util.List;
 import java.util.Set;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.ReentrantLock;
 import org.jspecify.annotations.Nullable;
 
@@ -12,6 +13,8 @@ import org.jspecify.annotations.Nullable;
  * pool's own maximum does not.
  */
 public final class Gate {
+
+    private static final long UNSERVED_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
 
     private final Ledger ledger = new Ledger();
     private final Tally tally = new Tally();
@@ -140,6 +143,12 @@ public final class Gate {
     /** Leases that are out, with or without a connection yet, the starter's own included. */
     public int admitted() {
         return admission.inside();
+    }
+
+    /** Whether somebody who was admitted a while ago still has no connection. */
+    public boolean anyUnserved() {
+        long now = System.nanoTime();
+        return ledger.any(lease -> lease.connection == null && !lease.own && now - lease.since > UNSERVED_NANOS);
     }
 
     public List<Lease> inUse() {

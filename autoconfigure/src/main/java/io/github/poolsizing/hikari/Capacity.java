@@ -39,11 +39,10 @@ public final class Capacity {
     }
 
     /** Sets HikariCP's maximum and minimum, unless somebody else has set a maximum that is yet to be {@link #taken}. */
-    public void set(int maximum, int minimumIdle) {
+    void set(int maximum, int minimumIdle) {
         lock.lock();
         try {
-            // HikariCP would stop trying to connect for a borrower who is still waiting for the extra one.
-            if (System.nanoTime() - extraSince > EXTRA_STAYS && waiting() == 0) {
+            if (System.nanoTime() - extraSince > EXTRA_STAYS) {
                 extra = 0;
             }
             if (write(Math.max(maximum, extra))) {
@@ -89,9 +88,7 @@ public final class Capacity {
     public void fill() {
         if (source.getHikariPoolMXBean() instanceof HikariPool pool && source.isRunning()) {
             int missing = maximum() - pool.getTotalConnections();
-            if (missing > 0
-                    && (pool.getIdleConnections() < source.getMinimumIdle()
-                            || pool.getThreadsAwaitingConnection() > 0)) {
+            if (missing > 0 && (pool.getIdleConnections() < source.getMinimumIdle() || waiting() > 0)) {
                 pool.addBagItem(missing);
             }
         }

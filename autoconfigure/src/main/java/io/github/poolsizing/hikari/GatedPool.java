@@ -67,6 +67,15 @@ public final class GatedPool {
         return capacity;
     }
 
+    /**
+     * Sets HikariCP's sizes. Whoever has passed the gate and still has no connection keeps the room for one, within the
+     * ceiling: the holders may be waiting for that borrower, whom the gate can no longer help.
+     */
+    public void resize(int maximum, int minimumIdle, int ceiling) {
+        int owed = limiting && gate.anyUnserved() ? Math.min(gate.admitted(), ceiling) : 0;
+        capacity.set(Math.max(maximum, owed), minimumIdle);
+    }
+
     /** With {@link Limits#NONE} callers go straight to HikariCP, and the gate only counts them. */
     public void limit(Limits limits) {
         gate.limit(limits);

@@ -204,7 +204,8 @@ public final class PoolTuner {
             return;
         }
         Target target = steering.target();
-        pool.capacity().set(target.maximum(), Math.min(settings.minimumIdle().orElse(target.warm()), target.warm()));
+        int warm = Math.min(settings.minimumIdle().orElse(target.warm()), target.warm());
+        pool.resize(target.maximum(), warm, target.limits().ceiling());
         Limits limits = steering.adapting() ? widening.applyTo(target.limits()) : target.limits();
         pool.limit(steering.starting() || steering.advising() ? limits : childLane.applyTo(keepBack.applyTo(limits)));
         if (!steering.starting()) {

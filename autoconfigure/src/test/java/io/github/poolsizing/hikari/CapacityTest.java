@@ -7,6 +7,7 @@ import com.zaxxer.hikari.HikariDataSource;
 import io.github.poolsizing.fixture.Crowd;
 import io.github.poolsizing.fixture.Database;
 import io.github.poolsizing.fixture.Postgres;
+import io.github.poolsizing.gate.Limits;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
@@ -17,51 +18,80 @@ import org.junit.jupiter.api.Test;
 /** The room that HikariCP is given for a borrower above the size. */
 class CapacityTest {
 
+    private static final int CEILING = 5;
+
     private final Database database = Postgres.shared().newDatabase();
-    private final HikariDataSource pool = new HikariDataSource();
-    private final Capacity capacity = new Capacity(pool);
+    private final HikariDataSource source = new HikariDataSource();
+    private GatedPool pool;
 
     @BeforeEach
     void sizeToOne() {
-        pool.setJdbcUrl(database.url());
-        pool.setUsername(database.user());
-        pool.setPassword(database.password());
-        capacity.set(1, 1);
+        source.setJdbcUrl(database.url());
+        source.setUsername(database.user());
+        source.setPassword(database.password());
+        source.setAllowPoolSuspension(true);
+        pool = new GatedPool(source);
+        tick(1);
     }
 
     @AfterEach
     void stop() {
-        pool.close();
+        source.close();
         database.close();
     }
 
     @Test
     void itDoesNotOutstayACeilingThatFell() {
-        capacity.makeRoom(5);
-        assertThat(maximumAfterATick()).isEqualTo(5);
+        pool.capacity().makeRoom(5);
+        assertThat(tick(1)).isEqualTo(5);
 
-        capacity.keepWithin(3);
-        assertThat(maximumAfterATick()).isEqualTo(3);
+        pool.capacity().keepWithin(3);
+        assertThat(tick(1)).isEqualTo(3);
     }
 
     @Test
-    void itStaysUntilItsBorrowerHasAConnection() throws SQLException {
-        Connection first = pool.getConnection();
-        try (first) {
-            database.admin("alter role " + database.user() + " nologin");
-            capacity.makeRoom(2);
-            Crowd borrower = Crowd.of(1, 1, () -> pool.getConnection().close());
-            await().during(Duration.ofMillis(3500)).until(() -> maximumAfterATick() == 2);
+    void itOutlastsASuspension() throws SQLException {
+        pool.dataSource().getConnection().close();
+        Crowd borrower = nestAfter(source.getHikariPoolMXBean()::suspendPool, 1);
+        await().until(() -> source.getMaximumPoolSize() == 2);
+        await().during(Duration.ofMillis(3500)).until(() -> tick(1) == 2);
 
-            database.admin("alter role " + database.user() + " login");
+        source.getHikariPoolMXBean().resumePool();
 
-            assertThat(borrower.finish().failures()).isEmpty();
-            assertThat(maximumAfterATick()).isEqualTo(1);
-        }
+        assertServed(borrower);
     }
 
-    private int maximumAfterATick() {
-        capacity.set(1, 1);
-        return capacity.maximum();
+    @Test
+    void aCutLeavesItToABorrowerWhoHasPassedTheGate() {
+        Crowd borrower = nestAfter(() -> database.admin("alter role " + database.user() + " nologin"), 2);
+        await().until(() -> pool.waitingInside() == 1);
+        tick(1);
+
+        database.admin("alter role " + database.user() + " login");
+
+        assertServed(borrower);
+    }
+
+    private Crowd nestAfter(Runnable obstacle, int size) {
+        tick(size);
+        return Crowd.of(1, 1, () -> {
+            Connection first = pool.dataSource().getConnection();
+            try (first) {
+                obstacle.run();
+                pool.dataSource().getConnection().close();
+            }
+        });
+    }
+
+    private void assertServed(Crowd borrower) {
+        await().until(() -> tick(1) == 1 && borrower.done() == 1);
+    }
+
+    /** What the tuner does. Returns HikariCP's maximum. */
+    private int tick(int size) {
+        pool.resize(size, 1, CEILING);
+        pool.limit(new Limits(size, CEILING, 1));
+        pool.capacity().fill();
+        return source.getMaximumPoolSize();
     }
 }
