@@ -47,7 +47,8 @@ final class Precedence {
         Waiter child = line.firstChild();
         if (child != null) {
             sawChild.set(true);
-            if (oldest.depth == 1 && admitsChild(child == oldest, limits, inside)) {
+            if (laneTakenByNesting(limits, inside)
+                    || (oldest.depth == 1 && admitsChild(child == oldest, limits, inside))) {
                 return child;
             }
         }
@@ -93,15 +94,24 @@ final class Precedence {
     }
 
     /**
-     * Those taken for children may be nothing of the kind. So they overtake only until they hold half, and when one of
+     * Those taken for children may be nothing of the kind. So they overtake only until they hold half of what turns over, and when one of
      * them has stopped the lane, the next gets past it.
      */
     private boolean admitsChild(boolean oldest, Limits limits, int inside) {
-        if (inside < limits.forChildren() && (oldest || 2 * heldByChildren() < inside)) {
+        if (inside < limits.forChildren() && (oldest || 2 * heldByChildren() < inside - heldFor(FOR_GOOD))) {
             return true;
         }
         int most = Math.min(limits.ceiling(), Math.max(USUAL, limits.forChildren() + 1));
         return inside < most && allHeldFor(SLOW, inside);
+    }
+
+    /** Parents who nest may take every connection that is kept back, the children's too. One child then goes on top. */
+    private boolean laneTakenByNesting(Limits limits, int inside) {
+        return limits.lane()
+                && inside >= limits.forChildren()
+                && inside < Math.min(limits.ceiling(), limits.at(Waiter.OWN - 1) + 1)
+                && ledger.any(lease -> lease.outer != null)
+                && ledger.matching(lease -> !line.isChild(lease.family)).size() == inside;
     }
 
     /** Whoever has been admitted and has no lease yet is counted in. */
@@ -121,7 +131,11 @@ final class Precedence {
 
     private boolean allHeldFor(long nanos, int inside) {
         long now = System.nanoTime();
-        return !ledger.any(lease -> now - lease.since < nanos)
-                && ledger.matching(lease -> now - lease.since >= nanos).size() == inside;
+        return !ledger.any(lease -> now - lease.since < nanos) && heldFor(nanos) == inside;
+    }
+
+    private int heldFor(long nanos) {
+        long now = System.nanoTime();
+        return ledger.matching(lease -> now - lease.since >= nanos).size();
     }
 }
