@@ -43,7 +43,7 @@ record Search(
 
     /** Whether trials can become rare: only the ceiling stops growth, or the size has held with no large gain in sight. */
     boolean settled(boolean canGrow) {
-        boolean heldBack = !canGrow && weight > 0 && gain() - 1.5 * error() > WORTHWHILE;
+        boolean heldBack = !canGrow && undecided >= 2 && weight > 0 && gain() - 1.5 * error() > WORTHWHILE;
         return heldBack || (undecided >= 5 && !(canGrow && promising()));
     }
 
@@ -63,7 +63,8 @@ record Search(
     }
 
     OptionalDouble clearGain() {
-        double clear = weight > 0 && error() < 0.2 ? gain() : shown;
+        // The gain that led to a move was picked for being large, so each later trial counts as much as it does.
+        double clear = weight == 0 ? shown : error() < 0.2 ? gain() : (shown + undecided * gain()) / (undecided + 1);
         return Double.isNaN(clear) ? OptionalDouble.empty() : OptionalDouble.of(clear);
     }
 
