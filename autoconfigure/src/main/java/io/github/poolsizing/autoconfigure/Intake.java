@@ -93,7 +93,9 @@ final class Intake {
         } catch (RuntimeException | LinkageError e) {
             LOG.warn("Pool '" + name + "' cannot be gated and is left as it is", e);
             pools.leave(
-                    name, source, "Gating it failed with " + e.getClass().getName() + ". The log has the stack trace.");
+                    name,
+                    source,
+                    "Gating it failed with " + e.getClass().getName() + ". Report the stack trace from the log.");
             return source;
         }
     }

@@ -29,6 +29,7 @@ final class PoolSizingRuntimeHints implements RuntimeHintsRegistrar {
         hints.reflection().registerType(HikariPool.class.getSuperclass(), MemberCategory.INVOKE_DECLARED_METHODS);
         hints.resources().registerPattern("io/github/poolsizing/actuate/page.*");
         hints.resources().registerPattern("io/github/poolsizing/actuate/*.js");
+        hints.resources().registerPattern("io/github/poolsizing/actuate/uplot/*");
         // A driver's own session id tells whether a pooler stands before the server.
         for (String connection : List.of(
                 "org.postgresql.PGConnection", "org.mariadb.jdbc.Connection", "com.mysql.cj.jdbc.JdbcConnection")) {

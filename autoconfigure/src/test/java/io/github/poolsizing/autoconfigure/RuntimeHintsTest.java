@@ -1,0 +1,34 @@
+package io.github.poolsizing.autoconfigure;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.IOException;
+import java.sql.Connection;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.springframework.aot.hint.RuntimeHints;
+import org.springframework.aot.hint.predicate.RuntimeHintsPredicates;
+import org.springframework.core.io.support.PathMatchingResourcePatternResolver;
+
+class RuntimeHintsTest {
+
+    private static final String FOLDER = "io/github/poolsizing/";
+
+    @Test
+    void theyCoverEveryFileOfThePageAndTheConnectionProxy() throws IOException {
+        RuntimeHints hints = new RuntimeHints();
+        new PoolSizingRuntimeHints().registerHints(hints, getClass().getClassLoader());
+
+        Stream<String> files = Stream.of(
+                        new PathMatchingResourcePatternResolver().getResources("classpath*:" + FOLDER + "actuate/**"))
+                .map(resource -> resource.getDescription().replaceFirst(".*" + FOLDER + "(.*)]", FOLDER + "$1"))
+                .filter(path -> path.matches(".*\\.(html|css|js)"));
+
+        assertThat(files)
+                .hasSizeGreaterThanOrEqualTo(6)
+                .allMatch(path ->
+                        RuntimeHintsPredicates.resource().forResource(path).test(hints));
+        assertThat(RuntimeHintsPredicates.proxies().forInterfaces(Connection.class))
+                .accepts(hints);
+    }
+}
