@@ -37,6 +37,29 @@
   </dependencies>
 
   <profiles>
+    <!-- The starter has no code, but a repository asks for both jars all the same. -->
+    <profile>
+      <id>release</id>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-source-plugin</artifactId>
+            <configuration><forceCreation>true</forceCreation></configuration>
+          </plugin>
+          <plugin>
+            <artifactId>maven-jar-plugin</artifactId>
+            <executions>
+              <execution>
+                <id>empty-javadoc</id>
+                <goals><goal>jar</goal></goals>
+                <configuration><classifier>javadoc</classifier></configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+
     <!-- Builds the applications in src/it on each Boot, against the starter as a repository would serve it. -->
     <profile>
       <id>both-boots</id>
