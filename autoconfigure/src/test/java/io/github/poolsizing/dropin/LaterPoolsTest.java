@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
+import com.zaxxer.hikari.HikariConfig;
 import com.zaxxer.hikari.HikariDataSource;
 import io.github.poolsizing.autoconfigure.PoolRegistrar;
 import io.github.poolsizing.fixture.App;
@@ -45,6 +46,21 @@ class LaterPoolsTest extends DropInFixture {
                 assertThat(meters.getMeters())
                         .noneMatch(meter -> "acme".equals(meter.getId().getTag("pool")));
             });
+        }
+    }
+
+    @Test
+    void runningPoolsOfOneNameAreNumberedAndShareItsSettings() {
+        try (App app = start(beans -> beans.registerBean(Tenants.class), "poolsizing.pools.acme.max-size=3")) {
+            PoolRegistrar registrar = app.context().getBean(PoolRegistrar.class);
+            try (HikariDataSource first =
+                            registrar.register("acme", new HikariDataSource(connecting(new HikariConfig())));
+                    HikariDataSource second =
+                            registrar.register("acme", new HikariDataSource(connecting(new HikariConfig())))) {
+                assertGated(app, "acme", first, 3);
+                assertGated(app, "acme-2", second, 3);
+                await().until(() -> database.connections() == 6);
+            }
         }
     }
 

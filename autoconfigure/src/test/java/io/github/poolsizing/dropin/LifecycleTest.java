@@ -3,12 +3,15 @@ package io.github.poolsizing.dropin;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import io.github.poolsizing.actuate.PoolSizingEndpoint;
 import io.github.poolsizing.fixture.App;
 import io.github.poolsizing.fixture.Crowd;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.List;
+import javax.sql.DataSource;
 import org.junit.jupiter.api.Test;
+import org.springframework.beans.factory.SmartInitializingSingleton;
 
 class LifecycleTest extends DropInFixture {
 
@@ -18,6 +21,25 @@ class LifecycleTest extends DropInFixture {
             await().during(Duration.ofMillis(500)).until(() -> database.connections() == 0);
             assertThat(app.report().state()).isEqualTo("not-started");
             assertThat(app.pool().getHikariPoolMXBean()).isNull();
+        }
+    }
+
+    @Test
+    void aPoolThatABeanStartsIsNeitherFilledNorAskedDuringTheRefresh() {
+        try (App app = start(beans -> beans.registerBean(SmartInitializingSingleton.class, () -> () -> {
+            query(beans.getBean(DataSource.class));
+            PoolSizingEndpoint endpoint = beans.getBean(PoolSizingEndpoint.class);
+            await().during(Duration.ofMillis(500))
+                    .pollInSameThread()
+                    .until(() -> database.connections() < SIZE
+                            && endpoint.pool("dataSource")
+                                            .inputs()
+                                            .get("serverLimit")
+                                            .value()
+                                    == null);
+        }))) {
+            await().until(() -> database.connections() == SIZE);
+            await().until(() -> app.report().inputs().get("serverLimit").value() != null);
         }
     }
 

@@ -4,6 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import com.codahale.metrics.MetricRegistry;
+import com.codahale.metrics.Timer;
+import com.codahale.metrics.health.HealthCheckRegistry;
 import com.zaxxer.hikari.HikariConfig;
 import com.zaxxer.hikari.HikariDataSource;
 import com.zaxxer.hikari.metrics.IMetricsTracker;
@@ -20,13 +22,14 @@ import java.time.Duration;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** However a pool came by its tracker, waiting and timeouts at the gate reach it. */
 class OwnMetricsTest extends DropInFixture {
 
-    private static final int TIMEOUT_MILLIS = 1000;
+    private static final int TIMEOUT_MILLIS = 1500;
 
     static class Tracker implements MetricsTrackerFactory, IMetricsTracker {
         final AtomicInteger created = new AtomicInteger();
@@ -63,6 +66,21 @@ class OwnMetricsTest extends DropInFixture {
                     .isGreaterThanOrEqualTo(Duration.ofMillis(TIMEOUT_MILLIS).toNanos());
             assertThat(app.pool().getMetricRegistry()).isSameAs(registry);
             assertThat(app.findings()).doesNotContain("METERS_MISS_GATE");
+        }
+    }
+
+    @Test
+    void aRegistryBesideAHealthCheckRegistryKeepsItsTimer() throws SQLException {
+        MetricRegistry registry = new MetricRegistry();
+        try (App app = startWith(pool(true, config -> {
+            config.setMetricRegistry(registry);
+            config.setHealthCheckRegistry(new HealthCheckRegistry());
+        }))) {
+            Timer waits = registry.timer("app.pool.Wait");
+            timeOutOnce(app, () -> app.usage().waiting() == 1);
+            assertThat(waits.getSnapshot().getMax())
+                    .isGreaterThanOrEqualTo(Duration.ofMillis(TIMEOUT_MILLIS).toNanos());
+            assertThat(app.findings()).contains("METERS_MISS_GATE");
         }
     }
 

@@ -10,6 +10,7 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Properties;
 import javax.sql.DataSource;
 import org.junit.jupiter.api.Test;
 import org.springframework.beans.factory.annotation.Autowired;
@@ -48,6 +49,13 @@ class PoolBeansTest extends DropInFixture {
     }
 
     static final class FinalClass extends HikariDataSource {}
+
+    static class Touchy extends HikariDataSource {
+        @Override
+        public Properties getDataSourceProperties() {
+            throw new UnsupportedOperationException();
+        }
+    }
 
     static class Cyclic extends HikariDataSource {
         @Autowired
@@ -133,6 +141,16 @@ class PoolBeansTest extends DropInFixture {
                 assertThat(app.report().reason()).contains(pool.getClass().getName(), "Remove 'final'");
                 query(app.pool());
             }
+        }
+    }
+
+    @Test
+    void aPoolThatCannotBeGatedIsListedAndUntouched() {
+        HikariDataSource pool = connecting(new Touchy());
+        try (App app = startWith(pool, "logging.level.io.github.poolsizing=off")) {
+            assertThat(app.pool()).isSameAs(pool);
+            assertThat(pool.getMaximumPoolSize()).isEqualTo(10);
+            assertThat(app.report().reason()).contains("UnsupportedOperationException", "Report the stack trace");
         }
     }
 

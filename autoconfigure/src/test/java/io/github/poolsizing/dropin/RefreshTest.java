@@ -10,7 +10,9 @@ import io.github.poolsizing.fixture.Library;
 import io.micrometer.core.instrument.Meter;
 import io.micrometer.core.instrument.MeterRegistry;
 import java.sql.SQLException;
+import java.util.Collections;
 import java.util.List;
+import java.util.Set;
 import javax.sql.DataSource;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -19,6 +21,7 @@ import org.springframework.cloud.context.config.annotation.RefreshScope;
 import org.springframework.cloud.context.refresh.ContextRefresher;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
+import org.springframework.dao.DataAccessException;
 
 class RefreshTest extends DropInFixture {
 
@@ -55,11 +58,13 @@ class RefreshTest extends DropInFixture {
 
             try (Crowd load = Crowd.of(8, () -> query(bean))) {
                 for (int i = 0; i < 10; i++) {
+                    Set<Integer> before = database.pids();
                     app.context().getBean(ContextRefresher.class).refresh();
                     load.awaitDone(load.done() + 20);
+                    await().until(() -> Collections.disjoint(before, database.pids()) == scoped);
                 }
                 // Spring Cloud closes the old pool under those who are using it, with or without the starter.
-                assertThat(load.failures()).allMatch(failure -> scoped);
+                assertThat(load.failures()).allMatch(failure -> scoped && failure instanceof DataAccessException);
             }
 
             assertGated(app, "dataSource", bean, SIZE);

@@ -40,6 +40,7 @@ class VirtualThreadsTest extends DropInFixture {
                         .warm();
                 Recording recording = new Recording()) {
             await().until(() -> database.connections() == CEILING);
+            query(app.pool()); // loads its classes
             recording
                     .enable("jdk.VirtualThreadPinned")
                     .withThreshold(Duration.ZERO)

@@ -21,8 +21,10 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 import org.springframework.boot.SpringBootVersion;
 import org.springframework.jdbc.datasource.AbstractDataSource;
+import org.springframework.jdbc.datasource.DelegatingDataSource;
 import org.springframework.jdbc.datasource.DriverManagerDataSource;
 import org.springframework.jdbc.datasource.LazyConnectionDataSourceProxy;
+import org.springframework.jdbc.datasource.TransactionAwareDataSourceProxy;
 import org.springframework.jdbc.datasource.lookup.AbstractRoutingDataSource;
 
 class WrappedPoolsTest extends DropInFixture {
@@ -65,6 +67,7 @@ class WrappedPoolsTest extends DropInFixture {
                 pool -> ProxyDataSourceBuilder.create(pool).build();
         return Stream.of(
                 Named.of("lazy", lazy),
+                Named.of("transaction-aware", TransactionAwareDataSourceProxy::new),
                 Named.of("p6spy", spy),
                 Named.of("datasource-proxy", proxy),
                 Named.of("stacked", pool -> lazy.apply(spy.apply(proxy.apply(pool)))));
@@ -111,6 +114,15 @@ class WrappedPoolsTest extends DropInFixture {
             lazy.setReadOnlyDataSource(replica);
             try (App app = startWith(lazy)) {
                 assertThat(names(app)).containsExactly("dataSource", "dataSource.readOnly");
+                DataSource readOnly = new DelegatingDataSource(lazy) {
+                    @Override
+                    public Connection getConnection() throws SQLException {
+                        Connection connection = super.getConnection();
+                        connection.setReadOnly(true);
+                        return connection;
+                    }
+                };
+                assertGated(app, "dataSource.readOnly", readOnly, SIZE);
             }
         }
     }
@@ -139,10 +151,14 @@ class WrappedPoolsTest extends DropInFixture {
 
     @Test
     void routingTargetsMayComeInAnImmutableMap() {
-        try (HikariDataSource a = newPool()) {
+        try (HikariDataSource a = newPool();
+                HikariDataSource other = newPool()) {
             Router router = new Router(Map.of("a", a));
+            router.setDefaultTargetDataSource(other);
             try (App app = startWith(router)) {
                 assertGated(app, "dataSource.a", router, SIZE);
+                router.tenant = "unknown";
+                assertGated(app, "dataSource.default", router, SIZE);
             }
         }
     }

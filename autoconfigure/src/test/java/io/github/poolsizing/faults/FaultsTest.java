@@ -10,14 +10,19 @@ import io.github.poolsizing.fixture.App;
 import io.github.poolsizing.fixture.Crowd;
 import io.github.poolsizing.fixture.Database;
 import io.github.poolsizing.fixture.Postgres;
+import io.github.poolsizing.hikari.OwnThread;
 import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.SQLException;
 import java.time.Duration;
+import java.util.EnumSet;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.atomic.AtomicBoolean;
 import javax.sql.DataSource;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 import org.mockito.AdditionalAnswers;
 import org.mockito.Mockito;
 import org.springframework.context.support.GenericApplicationContext;
@@ -30,6 +35,8 @@ import org.springframework.jdbc.datasource.DriverManagerDataSource;
 class FaultsTest {
 
     private static final int SIZE = 8;
+    private static final Set<Code> FAULTS =
+            EnumSet.of(Code.CANNOT_CONNECT, Code.SERVER_FULL, Code.LEAK, Code.POOL_LOCKED);
     private static final String[] SETTINGS = {
         "poolsizing.database.cores=4", "spring.datasource.hikari.connection-timeout=1000"
     };
@@ -45,7 +52,7 @@ class FaultsTest {
                 awaitVerdict(app, Code.CANNOT_CONNECT);
                 server.restart();
                 try (Crowd load = load(app)) {
-                    assertRecovers(app, load, SIZE);
+                    assertRecovers(app, database, load, SIZE);
                 }
             }
         }
@@ -62,23 +69,27 @@ class FaultsTest {
                 awaitVerdict(app, Code.CANNOT_CONNECT);
                 assertFailsAlike(app, plain);
                 server.restart();
-                assertRecovers(app, load, SIZE);
+                assertRecovers(app, database, load, SIZE);
             }
         }
     }
 
-    @Test
-    void aPeerAcceptsAndNeverAnswers() throws Exception {
+    @ParameterizedTest(name = "dropping the open connections: {0}")
+    @ValueSource(booleans = {true, false})
+    void aPeerAcceptsAndNeverAnswers(boolean dropping) throws Exception {
         try (Database database = Postgres.shared().newDatabase();
                 Relay relay = new Relay(Postgres.shared().port());
                 App app = through(relay, database);
                 HikariDataSource plain = started(plain(app.pool().getJdbcUrl(), database));
                 Crowd load = load(app).awaitDone(100)) {
-            relay.fallSilent();
-            awaitVerdict(app, Code.CANNOT_CONNECT);
-            assertFailsAlike(app, plain);
-            relay.pointAt(Postgres.shared().port());
-            assertRecovers(app, load, SIZE);
+            try {
+                relay.fallSilent(dropping);
+                awaitVerdict(app, Code.CANNOT_CONNECT);
+                assertFailsAlike(app, plain);
+            } finally {
+                relay.pointAt(Postgres.shared().port());
+            }
+            assertRecovers(app, database, load, SIZE);
         }
     }
 
@@ -90,14 +101,16 @@ class FaultsTest {
                 Relay relay = new Relay(primary.port());
                 App app = through(relay, database);
                 Crowd load = load(app).awaitDone(100)) {
-            assertThat(standby.newDatabase().user()).isEqualTo(database.user());
+            Database promoted = standby.newDatabase();
+            assertThat(promoted.user()).isEqualTo(database.user());
 
             relay.pointAt(standby.port());
 
             await().until(() -> app.report().size().ceiling() == 5); // (15 - 3 - 2) / 2
-            assertRecovers(app, load, 5);
-            awaitVerdict(app, Code.POOL_TOO_SMALL);
-            assertThat(app.usage().open()).isEqualTo(5);
+            assertRecovers(app, promoted, load, 5);
+            await().atMost(Duration.ofSeconds(30))
+                    .until(() -> app.status().verdict().code() == Code.POOL_TOO_SMALL);
+            await().until(() -> promoted.connections() == 5);
             assertThat(standby.log()).doesNotContain("too many clients", "remaining connection slots");
         }
     }
@@ -111,15 +124,15 @@ class FaultsTest {
                 Crowd load = load(app).awaitDone(100)) {
             await().until(() -> app.usage().open() >= SIZE);
             database.admin("alter role " + database.user() + " password 'new'");
-            load.awaitDone(load.done() + 200); // open connections work on, as they would without the starter
-            assertThat(load.failures()).isEmpty();
+            // Open connections work on, as they would without the starter, for longer than a caller could wait.
+            await().during(Duration.ofMillis(1500)).until(() -> load.failures().isEmpty());
 
             database.admin(
                     "select pg_terminate_backend(pid) from pg_stat_activity where usename = '" + database.user() + "'");
             awaitVerdict(app, Code.CANNOT_CONNECT);
             assertFailsAlike(app, plain);
             app.pool().getHikariConfigMXBean().setPassword("new");
-            assertRecovers(app, load, SIZE);
+            assertRecovers(app, database, load, SIZE);
         }
     }
 
@@ -138,6 +151,7 @@ class FaultsTest {
 
                 pool.throwing.set(false);
                 await().until(() -> !app.findings().contains("TUNER_FAILED"));
+                assertRecovers(app, database, load, SIZE);
                 assertThat(load.failures()).isEmpty();
             }
         }
@@ -152,16 +166,21 @@ class FaultsTest {
                 public Connection getConnection() throws SQLException {
                     Connection real = DriverManager.getConnection(database.url(), database.user(), database.password());
                     Connection odd = Mockito.mock(Connection.class, AdditionalAnswers.delegatesTo(real));
-                    Mockito.doThrow(new AbstractMethodError("an old driver"))
+                    Mockito.doAnswer(call -> {
+                                if (Thread.currentThread() instanceof OwnThread) {
+                                    throw new AbstractMethodError("an old driver");
+                                }
+                                return real.createStatement();
+                            })
                             .when(odd)
-                            .getMetaData();
+                            .createStatement();
                     return odd;
                 }
             });
             try (App app = with(pool);
                     Crowd load = load(app)) {
                 await().until(() -> app.findings().contains("PROBE_FAILED"));
-                assertRecovers(app, load, SIZE);
+                assertRecovers(app, database, load, SIZE);
                 assertThat(load.failures()).isEmpty();
             }
         }
@@ -193,7 +212,7 @@ class FaultsTest {
 
     private static App with(HikariDataSource pool) {
         return App.start(App.builder()
-                .properties("poolsizing.database.cores=1")
+                .properties("poolsizing.database.cores=4")
                 .initializers((GenericApplicationContext context) ->
                         context.registerBean("dataSource", HikariDataSource.class, () -> pool)));
     }
@@ -235,11 +254,18 @@ class FaultsTest {
         await().atMost(Duration.ofSeconds(15)).until(() -> app.status().verdict(), verdict -> verdict.code() == code);
     }
 
-    /** HikariCP pauses up to 5 s between attempts, so the 10 s start with its first connection. */
-    private static void assertRecovers(App app, Crowd load, int working) {
-        load.awaitDone(load.done() + 1);
+    /**
+     * HikariCP pauses up to 5 s between attempts, so the 10 s start when the server shows a connection. The callers only
+     * sleep in SQL, so throughput is full when as many of them work at once as before.
+     */
+    private static void assertRecovers(App app, Database database, Crowd load, int working) {
+        await().atMost(Duration.ofSeconds(30)).until(() -> database.connections() > 0);
+        long before = load.done();
         await().atMost(Duration.ofSeconds(10))
-                .until(() -> app.usage().active() >= working
-                        && app.status().verdict().code() != Code.CANNOT_CONNECT);
+                .until(() -> database.sleeping() >= working
+                        && load.done() > before + 10L * working
+                        && !FAULTS.contains(app.status().verdict().code()));
+        assertThat(Crowd.of(2, 5, () -> app.execute("select 1")).finish().failures())
+                .isEmpty();
     }
 }

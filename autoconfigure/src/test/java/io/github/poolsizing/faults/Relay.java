@@ -40,15 +40,18 @@ final class Relay implements AutoCloseable {
         sockets.forEach(this::drop);
     }
 
-    /** Drops every connection, and accepts new ones without ever answering. */
-    void fallSilent() {
-        pointAt(NOWHERE);
+    /** Accepts new connections without ever answering. The open ones are dropped, or else swallow what is sent. */
+    void fallSilent(boolean dropping) {
+        if (dropping) {
+            pointAt(NOWHERE);
+        }
+        target = NOWHERE;
     }
 
     @Override
     public void close() throws IOException {
         listener.close();
-        fallSilent();
+        pointAt(NOWHERE);
         threads.shutdownNow();
     }
 
@@ -65,7 +68,10 @@ final class Relay implements AutoCloseable {
     private void pipe(Socket from, Socket to) {
         try {
             to.setTcpNoDelay(true);
-            from.getInputStream().transferTo(to.getOutputStream());
+            byte[] buffer = new byte[8192];
+            for (int length; (length = from.getInputStream().read(buffer)) >= 0; ) {
+                to.getOutputStream().write(buffer, 0, target == NOWHERE ? 0 : length);
+            }
         } catch (IOException dropped) {
             // Either end may go at any time; that is the point.
         } finally {

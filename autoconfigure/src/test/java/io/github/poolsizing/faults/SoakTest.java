@@ -19,6 +19,7 @@ import java.time.Duration;
 import java.util.Random;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.Test;
 import org.postgresql.PGConnection;
@@ -31,11 +32,13 @@ class SoakTest {
     private static final int CEILING = 16;
     private static final int ACCOUNTS = 500;
 
+    /** For the disturbances alone, so that a seed repeats their order. */
     private final Random random = new Random(Long.getLong("seed", 1));
+
     private final Set<PGConnection> lent = ConcurrentHashMap.newKeySet();
     private final AtomicInteger lentTwice = new AtomicInteger();
     private final AtomicInteger mostOpen = new AtomicInteger();
-    private int crowdedSamples;
+    private Set<Integer> backends = Set.of();
     private int disturbances;
 
     @Test
@@ -78,6 +81,7 @@ class SoakTest {
 
     private void transfer(App app) throws SQLException {
         Thread.interrupted(); // an interrupt costs one transfer
+        Random random = ThreadLocalRandom.current();
         int from = 1 + random.nextInt(ACCOUNTS - 1);
         int to = from + 1 + random.nextInt(ACCOUNTS - from); // in this order, so that the server sees no deadlock
         int amount = random.nextInt(-50, 50);
@@ -98,6 +102,7 @@ class SoakTest {
 
     private void disturb(Duration length, App app, Database database, Crowd callers) {
         long end = System.nanoTime() + length.toNanos();
+        long before = callers.done();
         PoolTuner tuner = app.tuner();
         await().atMost(length.plusMinutes(1))
                 .pollInSameThread()
@@ -110,16 +115,16 @@ class SoakTest {
                         case 5 -> callers.interrupt();
                         default ->
                             database.admin("select pg_terminate_backend(pid) from pg_stat_activity where usename = '"
-                                    + database.user() + "' and random() < 0.3");
+                                    + database.user() + "' and pid % 3 = " + random.nextInt(3));
                     }
                     disturbances++;
-                    // A backend that has been told to end still shows for a moment.
-                    crowdedSamples = database.connections() > CEILING ? crowdedSamples + 1 : 0;
-                    assertThat(crowdedSamples)
-                            .as("samples in a row above the ceiling")
-                            .isLessThan(2);
+                    // A backend that has been told to end still shows for a moment, beside its successor.
+                    Set<Integer> earlier = backends;
+                    backends = database.pids();
+                    assertThat(backends).filteredOn(earlier::contains).hasSizeLessThanOrEqualTo(CEILING);
                     return System.nanoTime() - end > 0;
                 });
+        assertThat(callers.done()).isGreaterThan(before + 100);
     }
 
     /** The heap as the collection left it. Its present use would include what 200 threads have claimed since. */

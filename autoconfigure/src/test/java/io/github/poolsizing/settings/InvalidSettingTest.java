@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.util.List;
+import java.util.Locale;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -58,6 +59,20 @@ class InvalidSettingTest {
                 .isInstanceOf(InvalidSettingException.class)
                 .hasMessageStartingWith(name + " is '" + value + "' (" + name + " in application.properties, line 2)")
                 .hasMessageContaining(cause);
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            share | 0.25 | did you mean 25%?
+            share | 25   | did you mean 25%?
+            cores | 0,5  | has a comma
+            """)
+    void yamlAndVariablesGetTheSameMessage(String key, String value, String cause) {
+        Sources yaml = new Sources().yaml("poolsizing.database." + key + ": " + value);
+        Sources variable = new Sources().variables("POOLSIZING_DATABASE_" + key.toUpperCase(Locale.ROOT) + "=" + value);
+
+        assertThatThrownBy(yaml::read).hasMessageContaining(cause);
+        assertThatThrownBy(variable::read).hasMessageContaining(cause);
     }
 
     @ParameterizedTest

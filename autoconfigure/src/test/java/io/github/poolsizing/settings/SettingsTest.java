@@ -147,6 +147,16 @@ class SettingsTest {
     }
 
     @ParameterizedTest
+    @ValueSource(strings = {"advise", "ADVISE", "aDvise ", "'Advise'"})
+    void readsTheModeInAnyLetterCase(String text) {
+        assertThat(List.of(
+                        new Sources().variables("POOLSIZING_MODE=" + text),
+                        new Sources().properties("poolsizing.mode=" + text),
+                        new Sources().yaml("poolsizing.mode: " + text)))
+                .allMatch(sources -> sources.pool().mode().get() == Mode.ADVISE);
+    }
+
+    @ParameterizedTest
     @ValueSource(strings = {"2m", "2 m", "120s", "PT2M"})
     void readsDurations(String text) {
         assertThat(new Sources()
