@@ -122,7 +122,9 @@ final class Precedence {
     }
 
     private int heldByChildren() {
-        return ledger.matching(lease -> line.isChild(lease.family)).size();
+        long now = System.nanoTime();
+        return ledger.matching(lease -> line.isChild(lease.family) && now - lease.since < FOR_GOOD)
+                .size();
     }
 
     private boolean deadlocked(int inside) {

@@ -49,6 +49,17 @@ class PrecedenceTest {
         assertThat(precedence.next(new Limits(4, 4, 1), 3)).isSameAs(parent);
     }
 
+    @Test
+    void aLongJobDoesNotCountTowardsTheChildrensHalf() {
+        hold(CHILD, Duration.ofMinutes(1));
+        hold(PARENT, Duration.ZERO);
+        hold(PARENT, Duration.ZERO);
+        queue(PARENT);
+        Waiter child = queue(CHILD);
+
+        assertThat(precedence.next(new Limits(3, 10, 1).withLane(), 3)).isSameAs(child);
+    }
+
     private Lease hold(Family family, Duration age) {
         Lease lease = ledger.open(new Borrower(), System.nanoTime() - age.toNanos(), true, false);
         lease.family = family;
