@@ -1,11 +1,13 @@
 package io.github.poolsizing.tuning;
 
+import io.github.poolsizing.control.Sample;
 import io.github.poolsizing.diagnosis.HolderSampler;
 import io.github.poolsizing.gate.Family;
 import io.github.poolsizing.gate.Gate;
 import io.github.poolsizing.gate.Limits;
 import java.time.Duration;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Set;
 
 /**
@@ -15,13 +17,16 @@ import java.util.Set;
  */
 final class ChildLane {
 
+    /** Long enough for the lane to have ended a stall, if it can. */
+    private static final double STUCK_SECONDS = 0.4;
+
     private final Gate gate;
     private final Duration remember;
     private Set<Family> parents = Set.of();
     private Duration openFor = Duration.ZERO;
     private Duration stalledFor = Duration.ZERO;
     private boolean wasLocked;
-    private boolean childless;
+    private boolean inVain;
 
     ChildLane(Gate gate, Duration remember) {
         this.gate = gate;
@@ -29,10 +34,12 @@ final class ChildLane {
     }
 
     /** {@code stalledParents} is empty except during a stall. */
-    void update(Set<Family> stalledParents, Duration elapsed, Duration connectionTimeout) {
+    void update(Set<Family> stalledParents, Sample sample, Duration connectionTimeout) {
+        Duration elapsed = sample.elapsed();
         boolean stalled = !stalledParents.isEmpty();
         boolean child = gate.sawChild() && !parents.isEmpty();
-        childless = stalled && !child && parents.containsAll(stalledParents);
+        boolean childless = stalled && !child && parents.containsAll(stalledParents);
+        inVain = childless || (open() && sample.waiting() > 0 && halfAreStuck(sample.ages()));
         if (child && (stalled || !open())) {
             openFor = remember;
         } else if (open()) {
@@ -56,14 +63,19 @@ final class ChildLane {
         }
     }
 
-    /** Whether the gate has been told the parents of a stall, and has found only their like in the queue. */
-    boolean childless() {
-        return childless;
+    /** Whether knowing the parents does not help: only their like queue, or the others pass and the holders stay. */
+    boolean inVain() {
+        return inVain;
     }
 
     /** A slow call beside a scheduled job looks the same, which is no reason to halve a small pool. */
     Limits applyTo(Limits limits) {
         return open() && (wasLocked || limits.laneIsCheap()) ? limits.withLane() : limits;
+    }
+
+    private static boolean halfAreStuck(List<Double> ages) {
+        long stuck = ages.stream().filter(age -> age > STUCK_SECONDS).count();
+        return stuck > 0 && 2 * stuck >= ages.size();
     }
 
     private boolean open() {

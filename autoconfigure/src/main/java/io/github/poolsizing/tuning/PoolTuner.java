@@ -161,8 +161,8 @@ public final class PoolTuner {
         pool.capacity().taken().ifPresent(steering::setFromOutside);
         boolean wasSettled = steering.settled();
         boolean answered = survey.answered(); // before its answer is read, so that no size settles without it
-        childLane.update(doctor.parents(), sample.elapsed(), pool.connectionTimeout());
-        widening.update(childLane.childless() && steering.adapting(), sample, steering.target());
+        childLane.update(doctor.parents(), sample, pool.connectionTimeout());
+        widening.update(childLane.inVain() && steering.adapting(), sample, steering.target(), pool.connectionTimeout());
         steering.widen(widening.wanted());
         steering.step(sample, survey.observed(), pool.started(), answered);
         keepBack.update(sample, pool.connectionTimeout());
@@ -204,7 +204,9 @@ public final class PoolTuner {
             return;
         }
         Target target = steering.target();
-        int warm = Math.min(settings.minimumIdle().orElse(target.warm()), target.warm());
+        int warm = widening.opening()
+                ? target.warm()
+                : Math.min(settings.minimumIdle().orElse(target.warm()), target.warm());
         pool.resize(target.maximum(), warm, target.limits().ceiling());
         Limits limits = steering.adapting() ? widening.applyTo(target.limits()) : target.limits();
         pool.limit(steering.starting() || steering.advising() ? limits : childLane.applyTo(keepBack.applyTo(limits)));

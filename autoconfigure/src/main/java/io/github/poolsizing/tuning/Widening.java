@@ -27,12 +27,13 @@ final class Widening {
     private @Nullable Backlog backlog;
     private boolean opening;
     private Duration age = Duration.ZERO;
+    private Duration nextStep = Duration.ZERO;
 
     Widening(Duration remember) {
         this.remember = remember;
     }
 
-    void update(boolean stalled, Sample sample, Target target) {
+    void update(boolean stalled, Sample sample, Target target, Duration connectionTimeout) {
         int usual = Math.min(Sizing.HIKARI_DEFAULT, target.limits().ceiling());
         if (stalled && !wanted() && target.size() < usual) {
             backlog = new Backlog(System.nanoTime(), target.size());
@@ -41,7 +42,9 @@ final class Widening {
         }
         remaining = stalled ? remember : wanted() ? remaining.minus(sample.elapsed()) : Duration.ZERO;
         if (backlog != null) {
-            backlog = advance(backlog, sample, usual);
+            age = age.plus(sample.elapsed());
+            // Nobody is to time out beside idle connections.
+            backlog = age.compareTo(connectionTimeout.dividedBy(2)) < 0 ? advance(backlog, sample.open(), usual) : null;
         }
     }
 
@@ -50,21 +53,25 @@ final class Widening {
         return remaining.compareTo(Duration.ZERO) > 0;
     }
 
+    /** Whether its connections are to be opened now, whatever the minimum. */
+    boolean opening() {
+        return backlog != null && opening;
+    }
+
     Limits applyTo(Limits limits) {
         return limits.with(backlog);
     }
 
-    private @Nullable Backlog advance(Backlog before, Sample sample, int usual) {
-        age = age.plus(sample.elapsed());
-        if (opening && sample.open() < usual && age.compareTo(LONGEST_OPENING) < 0) {
+    private @Nullable Backlog advance(Backlog before, int open, int usual) {
+        if (opening && open < usual && age.compareTo(LONGEST_OPENING) < 0) {
             return new Backlog(System.nanoTime() + LONGEST_OPENING.toNanos(), before.connections());
         }
-        if (!opening && age.compareTo(STEP) < 0) {
+        if (!opening && age.compareTo(nextStep) < 0) {
             return before;
         }
         Backlog next = new Backlog(opening ? System.nanoTime() : before.arrivedBefore(), before.connections() + 1);
         opening = false;
-        age = Duration.ZERO;
+        nextStep = age.plus(STEP);
         return next.connections() < usual ? next : null;
     }
 }

@@ -62,8 +62,10 @@ class CapacityTest {
     }
 
     @Test
-    void aCutLeavesItToABorrowerWhoHasPassedTheGate() {
-        Crowd borrower = nestAfter(() -> database.admin("alter role " + database.user() + " nologin"), 2);
+    void aCutLeavesItToABorrowerWhoHasPassedTheGate() throws SQLException {
+        pool.dataSource().getConnection().close();
+        database.admin("alter role " + database.user() + " nologin");
+        Crowd borrower = nestAfter(() -> {}, 2);
         await().until(() -> pool.waitingInside() == 1);
         tick(1);
 

@@ -133,9 +133,10 @@ class ChildThreadsTest {
         assertAllFinish(requests, request);
     }
 
-    @Test
-    void parentsAndChildrenRunTheSameTask() throws Exception {
-        start(App.builder(), "adaptive", "poolsizing.database.cores=1");
+    @ParameterizedTest(name = "beside {0} callers of another kind")
+    @ValueSource(ints = {0, 2})
+    void parentsAndChildrenRunTheSameTask(int others) throws Exception {
+        start(App.builder(), "adaptive", "poolsizing.database.cores=1", "spring.datasource.hikari.minimum-idle=1");
         await().until(() -> app.size() == 2);
         List<Future<?>> answers = new ArrayList<>();
 
@@ -144,14 +145,32 @@ class ChildThreadsTest {
             answers.add(shop.descend(tasks, 2));
         }
 
-        for (Future<?> answer : answers) {
-            answer.get();
+        try (Crowd traffic = Crowd.of(others, () -> shop.query("select pg_sleep(0.01)"))) {
+            for (Future<?> answer : answers) {
+                answer.get();
+            }
+            assertThat(traffic.failures()).isEmpty();
         }
         assertThat(app.usage().timeouts()).isZero();
         assertThat(app.size()).isEqualTo(10);
         assertThat(database.connections()).isLessThanOrEqualTo(10);
         assertThat(app.report().decisions())
                 .anyMatch(decision -> decision.reason().contains("holders wait for other"));
+    }
+
+    @Test
+    void callersOfASlowServiceAreNotHeldBackUntilTheyTimeOut() throws SQLException {
+        start(
+                App.builder(),
+                "adaptive",
+                "poolsizing.database.cores=1",
+                "spring.datasource.hikari.connection-timeout=3500");
+        await().until(() -> app.size() == 2);
+
+        try (Crowd slowCalls = Crowd.holding(10, app.pool())) {
+            await().until(() -> slowCalls.done() + slowCalls.failures().size() == 10);
+            assertThat(slowCalls.failures()).isEmpty();
+        }
     }
 
     private void start(String mode) throws SQLException {

@@ -35,12 +35,16 @@ class SmallPoolTest {
 
     @Test
     void connectionsHeldForGoodAreMadeUpFor() {
-        Crowd listeners = Crowd.holding(2, app.pool()).awaitDone(2);
-        try (listeners;
-                Crowd requests = Crowd.of(1, () -> app.execute("select 1"))) {
+        Crowd reports = Crowd.of(2, 1, () -> app.execute("select pg_sleep(60)"));
+        await().until(() -> database.sleeping() == 2);
+        try (Crowd requests = Crowd.of(1, () -> app.execute("select 1"))) {
             await().atMost(Duration.ofSeconds(2)).until(() -> requests.done() > 0);
             assertThat(app.size()).isEqualTo(4);
         }
+        database.admin(
+                "select pg_cancel_backend(pid) from pg_stat_activity where wait_event = 'PgSleep' and usename = '"
+                        + database.user() + "'");
+        reports.finish();
         await().until(() -> app.size() == 2 && database.connections() == 2);
     }
 
