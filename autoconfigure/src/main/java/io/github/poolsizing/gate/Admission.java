@@ -152,7 +152,7 @@ final class Admission {
 
     void limit(Limits next) {
         locked(() -> {
-            int before = limits.limiting() ? limits.at(Waiter.OWN - 1) : inside();
+            int before = limits.limiting() ? limits.forDeepest() : inside();
             promised = inside() > next.forChildren() ? Math.max(promised, before) : 0;
             limits = next;
             outerLimit = closed ? 0 : next.at(1);

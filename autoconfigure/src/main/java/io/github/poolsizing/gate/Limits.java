@@ -63,6 +63,10 @@ public record Limits(
         return leavingRoomBelow(1);
     }
 
+    int forDeepest() {
+        return leavingRoomBelow(connectionsPerThread);
+    }
+
     private int leavingRoomBelow(int depth) {
         int most = Math.min(ceiling, size + connectionsPerThread - (lane ? 0 : 1));
         return most - Math.max(0, Math.min(connectionsPerThread, most) - depth);

@@ -94,8 +94,8 @@ final class Precedence {
     }
 
     /**
-     * Those taken for children may be nothing of the kind. So they overtake only until they hold half of what turns over, and when one of
-     * them has stopped the lane, the next gets past it.
+     * Those taken for children may be nothing of the kind. So they overtake only until they hold half of what turns
+     * over, and when one of them has stopped the lane, the next gets past it.
      */
     private boolean admitsChild(boolean oldest, Limits limits, int inside) {
         if (inside < limits.forChildren() && (oldest || 2 * heldByChildren() < inside - heldFor(FOR_GOOD))) {
@@ -109,7 +109,7 @@ final class Precedence {
     private boolean laneTakenByNesting(Limits limits, int inside) {
         return limits.lane()
                 && inside >= limits.forChildren()
-                && inside < Math.min(limits.ceiling(), limits.at(Waiter.OWN - 1) + 1)
+                && inside < Math.min(limits.ceiling(), limits.forDeepest() + 1)
                 && ledger.any(lease -> lease.outer != null)
                 && ledger.matching(lease -> !line.isChild(lease.family)).size() == inside;
     }
