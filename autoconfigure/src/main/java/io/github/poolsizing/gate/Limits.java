@@ -34,6 +34,10 @@ public record Limits(
         return new Limits(size, ceiling, Math.max(connectionsPerThread, depth), lane, backlog);
     }
 
+    public Limits atMost(int most) {
+        return new Limits(Math.min(size, most), ceiling, connectionsPerThread, lane, backlog);
+    }
+
     public Limits withLane() {
         return new Limits(size, ceiling, connectionsPerThread, true, backlog);
     }

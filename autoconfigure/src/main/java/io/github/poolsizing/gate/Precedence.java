@@ -57,7 +57,7 @@ final class Precedence {
             return null;
         }
         Backlog backlog = limits.backlog();
-        return backlog != null && oldest.depth == 1 && heldBy(backlog, inside) >= backlog.connections()
+        return backlog != null && oldest.depth == 1 && !backlog.admitsAnother(ledger, inside)
                 ? line.firstAfter(backlog)
                 : oldest;
     }
@@ -112,13 +112,6 @@ final class Precedence {
                 && inside < Math.min(limits.ceiling(), limits.forDeepest() + 1)
                 && ledger.any(lease -> lease.outer != null)
                 && ledger.matching(lease -> !line.isChild(lease.family)).size() == inside;
-    }
-
-    /** Whoever has been admitted and has no lease yet is counted in. */
-    private int heldBy(Backlog backlog, int inside) {
-        return inside
-                - ledger.matching(lease -> lease.own || !backlog.includes(lease.since - lease.waited))
-                        .size();
     }
 
     private int heldByChildren() {

@@ -11,23 +11,29 @@ import org.jspecify.annotations.Nullable;
  * Ends a stall whose children cannot be told from their parents, as when an endpoint calls itself. Such a service needs
  * more connections than it has parents at once, and HikariCP's default is what it would have had.
  *
- * <p>The parents who queued during the stall would take all of the new connections. So they keep to about the old size
- * at first, and their children, who arrive later, get past them.
+ * <p>The parents who queued during the stall would take all of the new connections. So they are let in a few at a time,
+ * and their children, who arrive later, get past them.
  */
 final class Widening {
 
     /** Opening connections takes a while, and whoever is let in meanwhile would only queue inside HikariCP. */
     private static final Duration LONGEST_OPENING = Duration.ofSeconds(1);
 
-    /** The backlog gets one more connection this often, since its calls may just be slow. */
+    /** Of 10. What is left absorbs the chance bunching of later parents. */
+    private static final int FIRST_ALLOWANCE = 6;
+
+    /** The allowance grows by one this often, since the backlog's calls may just be slow. */
     private static final Duration STEP = Duration.ofMillis(500);
+
+    private static final Duration LONGEST_BACKLOG = Duration.ofSeconds(4);
 
     private final Duration remember;
     private Duration remaining = Duration.ZERO;
-    private @Nullable Backlog backlog;
+    private int oldSize;
     private boolean opening;
+    private @Nullable Backlog backlog;
     private Duration age = Duration.ZERO;
-    private Duration nextStep = Duration.ZERO;
+    private Duration openedAt = Duration.ZERO;
 
     Widening(Duration remember) {
         this.remember = remember;
@@ -36,15 +42,26 @@ final class Widening {
     void update(boolean stalled, Sample sample, Target target, Duration connectionTimeout) {
         int usual = Math.min(Sizing.HIKARI_DEFAULT, target.limits().ceiling());
         if (stalled && !wanted() && target.size() < usual) {
-            backlog = new Backlog(System.nanoTime(), target.size());
+            oldSize = target.size();
             opening = true;
+            backlog = null;
             age = Duration.ZERO;
         }
         remaining = stalled ? remember : wanted() ? remaining.minus(sample.elapsed()) : Duration.ZERO;
-        if (backlog != null) {
-            age = age.plus(sample.elapsed());
+        if (!opening && backlog == null) {
+            return;
+        }
+        age = age.plus(sample.elapsed());
+        if (age.compareTo(connectionTimeout.dividedBy(2)) >= 0) {
             // Nobody is to time out beside idle connections.
-            backlog = age.compareTo(connectionTimeout.dividedBy(2)) < 0 ? advance(backlog, sample.open(), usual) : null;
+            opening = false;
+            backlog = null;
+        } else if (backlog != null) {
+            backlog = after(age.minus(openedAt), backlog.arrivedBefore());
+        } else if (sample.open() >= usual || age.compareTo(LONGEST_OPENING) >= 0) {
+            opening = false;
+            openedAt = age;
+            backlog = after(Duration.ZERO, System.nanoTime());
         }
     }
 
@@ -55,23 +72,16 @@ final class Widening {
 
     /** Whether its connections are to be opened now, whatever the minimum. */
     boolean opening() {
-        return backlog != null && opening;
+        return opening;
     }
 
     Limits applyTo(Limits limits) {
-        return limits.with(backlog);
+        return opening ? limits.atMost(oldSize) : limits.with(backlog);
     }
 
-    private @Nullable Backlog advance(Backlog before, int open, int usual) {
-        if (opening && open < usual && age.compareTo(LONGEST_OPENING) < 0) {
-            return new Backlog(System.nanoTime() + LONGEST_OPENING.toNanos(), before.connections());
-        }
-        if (!opening && age.compareTo(nextStep) < 0) {
-            return before;
-        }
-        Backlog next = new Backlog(opening ? System.nanoTime() : before.arrivedBefore(), before.connections() + 1);
-        opening = false;
-        nextStep = age.plus(STEP);
-        return next.connections() < usual ? next : null;
+    private static @Nullable Backlog after(Duration open, long arrivedBefore) {
+        return open.compareTo(LONGEST_BACKLOG) < 0
+                ? new Backlog(arrivedBefore, FIRST_ALLOWANCE + (int) open.dividedBy(STEP))
+                : null;
     }
 }

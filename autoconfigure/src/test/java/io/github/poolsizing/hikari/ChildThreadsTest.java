@@ -159,6 +159,27 @@ class ChildThreadsTest {
     }
 
     @Test
+    void newParentsArriveWhileThoseOfAStallAreLetIn() throws Exception {
+        start(App.builder(), "adaptive", "poolsizing.min-size=6");
+        await().until(() -> app.size() == 6);
+        List<Future<?>> answers = new ArrayList<>();
+        while (answers.size() < 50) {
+            answers.add(shop.descend(tasks, 2));
+        }
+        await().pollInterval(Duration.ofMillis(5))
+                .until(() -> answers.stream().filter(Future::isDone).count() >= 10);
+
+        try (Crowd later = Crowd.of(3, () -> shop.descend(tasks, 2).get())) {
+            for (Future<?> answer : answers) {
+                answer.get();
+            }
+            assertThat(later.failures()).isEmpty();
+        }
+        assertThat(app.usage().timeouts()).isZero();
+        assertThat(database.connections()).isLessThanOrEqualTo(10);
+    }
+
+    @Test
     void callersOfASlowServiceAreNotHeldBackUntilTheyTimeOut() throws SQLException {
         start(
                 App.builder(),
