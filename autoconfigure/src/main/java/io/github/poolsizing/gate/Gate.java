@@ -204,9 +204,8 @@ public final class Gate {
         try {
             boolean timed = !own && tally.shouldTime();
             long since = waiter != null ? waiter.grantedAt : timed ? System.nanoTime() : tally.roughlyNow();
-            lease = ledger.open(borrower, since, timed, own);
+            lease = ledger.open(borrower, since, waiter != null ? since - waiter.arrived : 0, timed, own);
             if (waiter != null) {
-                lease.waited = waiter.grantedAt - waiter.arrived;
                 lease.beyondLimit = waiter.beyondLimit;
                 lease.family = waiter.family;
             }

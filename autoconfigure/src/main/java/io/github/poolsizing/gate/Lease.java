@@ -12,6 +12,7 @@ public final class Lease {
     /** When it was granted. Exact if {@link #timed}, otherwise as of the gate's last reading. */
     final long since;
 
+    final long waited;
     final boolean timed;
 
     /** Taken for the starter's own query, and so left out of every figure. */
@@ -27,7 +28,6 @@ public final class Lease {
     @Nullable
     Family family;
 
-    long waited;
     boolean beyondLimit;
     boolean failed;
     int number;
@@ -42,10 +42,11 @@ public final class Lease {
     private Thread user;
     private int uses;
 
-    Lease(Borrower borrower, Ledger.Slot slot, long since, boolean timed, boolean own) {
+    Lease(Borrower borrower, Ledger.Slot slot, long since, long waited, boolean timed, boolean own) {
         this.borrower = borrower;
         this.slot = slot;
         this.since = since;
+        this.waited = waited;
         this.timed = timed;
         this.own = own;
         this.user = borrower.thread;

@@ -31,13 +31,13 @@ final class Ledger {
     }
 
     /** Starts at the slot that the thread had last, which is usually free and still in its cache. */
-    Lease open(Borrower borrower, long since, boolean timed, boolean own) {
+    Lease open(Borrower borrower, long since, long waited, boolean timed, boolean own) {
         while (true) {
             int count = slots.size();
             for (int tried = 0, i = borrower.lastSlot; tried < count; tried++, i = i + 1 < count ? i + 1 : 0) {
                 Slot slot = slots.get(i);
                 if (slot.get() == null) {
-                    Lease lease = new Lease(borrower, slot, since, timed, own);
+                    Lease lease = new Lease(borrower, slot, since, waited, timed, own);
                     if (slot.compareAndSet(null, lease)) {
                         borrower.lastSlot = i;
                         return lease;

@@ -61,7 +61,7 @@ class PrecedenceTest {
     }
 
     private Lease hold(Family family, Duration age) {
-        Lease lease = ledger.open(new Borrower(), System.nanoTime() - age.toNanos(), true, false);
+        Lease lease = ledger.open(new Borrower(), System.nanoTime() - age.toNanos(), 0, true, false);
         lease.family = family;
         return lease;
     }
