@@ -20,6 +20,9 @@ final class ChildLane {
     /** Long enough for the lane to have ended a stall, if it can. */
     private static final double STUCK_SECONDS = 0.4;
 
+    /** Older holds are listeners or leaks. */
+    private static final double FOR_GOOD_SECONDS = 10;
+
     private final Gate gate;
     private final Duration remember;
     private Set<Family> parents = Set.of();
@@ -74,8 +77,10 @@ final class ChildLane {
     }
 
     private static boolean halfAreStuck(List<Double> ages) {
-        long stuck = ages.stream().filter(age -> age > STUCK_SECONDS).count();
-        return stuck > 0 && 2 * stuck >= ages.size();
+        List<Double> recent =
+                ages.stream().filter(age -> age < FOR_GOOD_SECONDS).toList();
+        long stuck = recent.stream().filter(age -> age > STUCK_SECONDS).count();
+        return stuck > 0 && 2 * stuck >= recent.size();
     }
 
     private boolean open() {

@@ -162,7 +162,11 @@ public final class PoolTuner {
         boolean wasSettled = steering.settled();
         boolean answered = survey.answered(); // before its answer is read, so that no size settles without it
         childLane.update(doctor.parents(), sample, pool.connectionTimeout());
-        widening.update(childLane.inVain() && steering.adapting(), sample, steering.target(), pool.connectionTimeout());
+        if (steering.adapting()) {
+            widening.update(childLane.inVain(), sample, steering.target(), pool.connectionTimeout());
+        } else {
+            widening.forget();
+        }
         steering.widen(widening.wanted());
         steering.step(sample, survey.observed(), pool.started(), answered);
         keepBack.update(sample, pool.connectionTimeout());
@@ -232,6 +236,7 @@ public final class PoolTuner {
         if (first) {
             LOG.warn("Pool '" + name + "' cannot be tuned, and stays at a fixed size until it can", cause);
         }
+        widening.forget();
         steering.failSafe();
         apply();
     }

@@ -19,10 +19,10 @@ final class Widening {
     /** Opening connections takes a while, and whoever is let in meanwhile would only queue inside HikariCP. */
     private static final Duration LONGEST_OPENING = Duration.ofSeconds(1);
 
-    /** Of 10. What is left absorbs the chance bunching of later parents. */
+    /** In tenths of the new size. What is left absorbs the chance bunching of later parents. */
     private static final int FIRST_ALLOWANCE = 6;
 
-    /** The allowance grows by one this often, since the backlog's calls may just be slow. */
+    /** The allowance grows by a tenth this often, since the backlog's calls may just be slow. */
     private static final Duration STEP = Duration.ofMillis(500);
 
     private static final Duration LONGEST_BACKLOG = Duration.ofSeconds(4);
@@ -57,12 +57,19 @@ final class Widening {
             opening = false;
             backlog = null;
         } else if (backlog != null) {
-            backlog = after(age.minus(openedAt), backlog.arrivedBefore());
+            backlog = after(age.minus(openedAt), backlog.arrivedBefore(), usual);
         } else if (sample.open() >= usual || age.compareTo(LONGEST_OPENING) >= 0) {
             opening = false;
             openedAt = age;
-            backlog = after(Duration.ZERO, System.nanoTime());
+            backlog = after(Duration.ZERO, System.nanoTime(), usual);
         }
+    }
+
+    /** Holds nobody back any more, and takes the next stall for the first. */
+    void forget() {
+        remaining = Duration.ZERO;
+        opening = false;
+        backlog = null;
     }
 
     /** Whether the pool is to have at least HikariCP's default size. */
@@ -79,9 +86,8 @@ final class Widening {
         return opening ? limits.atMost(oldSize) : limits.with(backlog);
     }
 
-    private static @Nullable Backlog after(Duration open, long arrivedBefore) {
-        return open.compareTo(LONGEST_BACKLOG) < 0
-                ? new Backlog(arrivedBefore, FIRST_ALLOWANCE + (int) open.dividedBy(STEP))
-                : null;
+    private static @Nullable Backlog after(Duration open, long arrivedBefore, int size) {
+        int tenths = FIRST_ALLOWANCE + (int) open.dividedBy(STEP);
+        return open.compareTo(LONGEST_BACKLOG) < 0 ? new Backlog(arrivedBefore, size * tenths / 10) : null;
     }
 }

@@ -163,11 +163,20 @@ class ChildThreadsTest {
         start(App.builder(), "adaptive", "poolsizing.min-size=6");
         await().until(() -> app.size() == 6);
         List<Future<?>> answers = new ArrayList<>();
-        while (answers.size() < 50) {
+        while (answers.size() < 20) {
             answers.add(shop.descend(tasks, 2));
         }
+        List<Future<?>> first = List.copyOf(answers);
+        // Locked: each request has one waiter, itself or its child.
         await().pollInterval(Duration.ofMillis(5))
-                .until(() -> answers.stream().filter(Future::isDone).count() >= 10);
+                .until(() -> app.tuner().pool().waiting()
+                        == first.stream().filter(answer -> !answer.isDone()).count());
+        while (answers.size() < 70) {
+            answers.add(shop.descend(tasks, 2));
+        }
+        for (Future<?> answer : first) {
+            answer.get();
+        }
 
         try (Crowd later = Crowd.of(3, () -> shop.descend(tasks, 2).get())) {
             for (Future<?> answer : answers) {
