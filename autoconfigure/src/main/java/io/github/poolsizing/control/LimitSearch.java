@@ -37,6 +37,9 @@ final class LimitSearch {
     /** A step down is taken back if the pool did this much better before, as when other replicas have not followed. */
     private static final double SLOWER = 1.1;
 
+    /** A fleet takes a whole cycle to regain a result, so one pause must not cost it. In seconds. */
+    private static final double DOUBT_IN_FLEET = 0.5;
+
     /** The variance of a trial's result, until trials have shown it. */
     private static final double USUAL_NOISE = 0.05 * 0.05;
 
@@ -67,6 +70,7 @@ final class LimitSearch {
     private double noise = USUAL_NOISE;
     private double holdAtBaseline;
     private double unusedSeconds;
+    private double doubtSeconds;
 
     /** 1 or -1 after a step up or down under the present workload, and otherwise 0. */
     private int direction;
@@ -85,11 +89,6 @@ final class LimitSearch {
         return Duration.ofNanos(Math.max(GateLimits.OVERDUE.toNanos(), Math.round(3e9 * hold)));
     }
 
-    /** Whether trials have shown that fewer connections do than the pool has lately had. */
-    boolean fewerSuffice() {
-        return stepDown != null || fewerAsFast || (found != null && found.suspended());
-    }
-
     Curve curve() {
         return curve;
     }
@@ -106,7 +105,8 @@ final class LimitSearch {
             trial = null;
             return null;
         }
-        load.add(sample, trial != null && !trial.undisturbed());
+        boolean disturbed = trial != null && !trial.undisturbed();
+        load.add(sample, disturbed);
         boolean used = sample.waiting() > 0 || sample.gate().inSql() > bounds.baseline();
         unusedSeconds = used ? 0 : unusedSeconds + sample.seconds();
         Totals recent = load.totals();
@@ -114,7 +114,11 @@ final class LimitSearch {
         if (unusedSeconds > FORGET_SECONDS) {
             return restart(present, bounds, "no caller has queued for a minute, so back to the formula");
         }
-        if (stepDown != null && load.exceeds(stepDown.before.rate(), recent.rate(), SLOWER)) {
+        boolean fell = stepDown != null && load.exceeds(stepDown.before.rate(), recent.rate(), SLOWER);
+        boolean changed = reference != null && (farSlower(recent, reference) || farSlower(reference, recent));
+        doubtSeconds = fell || changed ? doubtSeconds + (disturbed ? 0 : sample.seconds()) : 0;
+        boolean lasting = bounds.alone() || doubtSeconds > DOUBT_IN_FLEET;
+        if (lasting && fell && stepDown != null) {
             StepDown undone = stepDown;
             moveTo(undone.from, undone.before);
             fewer = undone.trials;
@@ -124,7 +128,7 @@ final class LimitSearch {
                     Cause.THROUGHPUT,
                     "throughput fell below what it was before the last step down");
         }
-        if (reference != null && (farSlower(recent, reference) || farSlower(reference, recent))) {
+        if (lasting && changed && reference != null) {
             boolean stillPays = stepDown != null && load.exceeds(recent.rate(), stepDown.before.rate(), SLOWER);
             if (present.suspended() && farSlower(recent, reference) && !stillPays) {
                 return restart(present, bounds, "the workload has changed, so the baseline applies again");

@@ -88,11 +88,7 @@ public final class PoolController {
             sizes.startAt(plan.size());
             target = choose();
         } else if (adaptive()) {
-            record(sizes.resize(
-                    bounds(),
-                    sample,
-                    search.fewerSuffice(),
-                    !settings.minimumIdle().known()));
+            record(sizes.resize(bounds(), sample, !settings.minimumIdle().known()));
             record(search.next(bounds(), sample));
             target = choose();
         } else {

@@ -13,8 +13,6 @@ import org.jspecify.annotations.Nullable;
  *   <li>It starts at the formula, and rises with the connections in use.
  *   <li>Above the larger of formula and baseline, it falls to what the last {@link #RECENT} have used.
  *   <li>Below that, it falls to the peak of the peak window plus headroom.
- *   <li>While a queue stands and trials have shown that fewer suffice, it falls at once to what is in use. Callers take the open
- *       connections in turn, and a server runs faster on a few than on many.
  *   <li>It is at least the baseline where opening the rest would keep callers waiting.
  * </ul>
  */
@@ -22,17 +20,12 @@ final class SizeTracker {
 
     private static final Duration RECENT = Duration.ofSeconds(30);
 
-    /** Longer than the time between two trials, so that their connections stay open. */
-    private static final Duration WHILE_FEWER_SUFFICE = Duration.ofSeconds(7);
-
     /** The longest that a rush may have to wait for the whole baseline to open. */
     private static final double OPENING_SECONDS = 0.5;
 
     private final Peak recent;
     private final Peak peak;
     private final ConnectTimer connects = new ConnectTimer();
-    private Peak whileFewerSuffice = new Peak(WHILE_FEWER_SUFFICE);
-    private double fewerSufficeSeconds;
     private double calmSeconds;
     private int inUse;
     private int size;
@@ -62,17 +55,10 @@ final class SizeTracker {
 
     /** Moves the size, and says why if it changed. */
     @Nullable
-    Decision resize(Bounds bounds, Sample sample, boolean fewerSuffice, boolean mayKeepWarm) {
-        fewerSufficeSeconds = fewerSuffice && sample.waiting() > 0 ? fewerSufficeSeconds + sample.seconds() : 0;
-        if (fewerSufficeSeconds < 0.2) { // those admitted before are still out
-            whileFewerSuffice = new Peak(WHILE_FEWER_SUFFICE);
-        } else {
-            whileFewerSuffice.add(sample, sample.seconds());
-        }
-        boolean narrow = fewerSufficeSeconds > 0.7;
-        int formula = peak.complete() || narrow ? 0 : bounds.start();
+    Decision resize(Bounds bounds, Sample sample, boolean mayKeepWarm) {
+        int formula = peak.complete() ? 0 : bounds.start();
         int byWindow = Math.min(needed(bounds), Math.max(bounds.baseline(), bounds.start()));
-        int kept = Math.min(inUse, narrow ? whileFewerSuffice.value() : Math.max(byWindow, recent.value()));
+        int kept = Math.min(inUse, Math.max(byWindow, recent.value()));
         int wanted = Math.max(Math.max(kept, formula), sample.gate().peak());
         inUse = bounds.clamp(wanted);
 
@@ -98,10 +84,6 @@ final class SizeTracker {
             return size > wanted
                     ? new Decision(before, size, Cause.FLOOR, "the floor is now " + size)
                     : new Decision(before, size, Cause.QUEUE, "callers needed more connections than were open");
-        }
-        if (narrow) {
-            return new Decision(
-                    before, size, Cause.PEAK, "no more are in use, and trials show that more would not help");
         }
         String reason = size > byWindow
                 ? "at most " + size + " in use for " + inWords(RECENT)

@@ -25,7 +25,7 @@ public final class Capacity {
 
     private final HikariDataSource source;
     private final OwnSettings own;
-    private final WaitingThreads waitingThreads;
+    private final GateAwareBag bag;
     private final ReentrantLock lock = new ReentrantLock();
 
     private volatile int promised;
@@ -38,10 +38,10 @@ public final class Capacity {
     private boolean maximumSetOutside;
     private int minimumIdleSetOutside = -1;
 
-    Capacity(HikariDataSource source, OwnSettings own, WaitingThreads waitingThreads) {
+    Capacity(HikariDataSource source, OwnSettings own, GateAwareBag bag) {
         this.source = source;
         this.own = own;
-        this.waitingThreads = waitingThreads;
+        this.bag = bag;
         this.written = source.getMaximumPoolSize();
     }
 
@@ -145,7 +145,7 @@ public final class Capacity {
     }
 
     int waiting() {
-        return source.getHikariPoolMXBean() instanceof HikariPool pool ? waitingThreads.inside(pool) : 0;
+        return source.getHikariPoolMXBean() instanceof HikariPool pool ? bag.waitingInside(pool) : 0;
     }
 
     /** Why the latest attempt to open or test a connection failed. Null once one has been opened since. */

@@ -30,7 +30,7 @@ public final class GatedPool {
     private final Gate gate;
     private final Capacity capacity;
     private final OwnSettings ownSettings;
-    private final WaitingThreads waitingThreads;
+    private final GateAwareBag bag;
     private final TrackerSlot tracker;
     private final HikariDataSource standIn;
     private final Borrow fromSource = this::fromSource;
@@ -55,8 +55,8 @@ public final class GatedPool {
     public GatedPool(HikariDataSource source) {
         this.source = source;
         this.ownSettings = new OwnSettings(source);
-        this.waitingThreads = new WaitingThreads(() -> gate().waiting());
-        this.capacity = new Capacity(source, ownSettings, waitingThreads);
+        this.bag = new GateAwareBag(() -> gate().waiting());
+        this.capacity = new Capacity(source, ownSettings, bag);
         this.gate =
                 new Gate(GateClock.SYSTEM, capacity::open, lent -> lent instanceof ProxyConnection && isClosed(lent));
         this.customBorrow = ClassUtils.getMethod(source.getClass(), "getConnection", new Class<?>[0])
@@ -313,7 +313,7 @@ public final class GatedPool {
                 && source.getHikariPoolMXBean() instanceof HikariPool pool
                 && joined.compareAndSet(false, true)) {
             shareFields();
-            waitersMissGate = !waitingThreads.includeGate(pool);
+            waitersMissGate = !bag.installIn(pool);
             tracker.adopt();
             PrivateFields.attempt("replace the MBean of " + pool, () -> ConfigMBean.replaceWith(standIn));
         }

@@ -8,15 +8,19 @@ import io.github.poolsizing.fixture.App;
 import io.github.poolsizing.fixture.Crowd;
 import io.github.poolsizing.fixture.Database;
 import io.github.poolsizing.fixture.Postgres;
+import io.github.poolsizing.gate.GateLimits;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.SQLTransientConnectionException;
 import java.time.Duration;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicReference;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
+import org.springframework.context.Lifecycle;
 
 /** The size is moved here as an operator would over JMX, which takes the same way as the controller's moves. */
 class ResizingTest {
@@ -66,6 +70,32 @@ class ResizingTest {
                 assertThat(rows.next()).isTrue();
             }
             assertThat(app.report().state()).isEqualTo("pinned");
+        }
+    }
+
+    @Test
+    void whileCallersQueueTheSameFewConnectionsDoTheWork() throws Exception {
+        try (App app = start(20)) {
+            await().until(() -> database.connections() == 20);
+            AtomicReference<Set<Integer>> used = new AtomicReference<>(ConcurrentHashMap.newKeySet());
+            try (Crowd crowd = Crowd.of(60, () -> {
+                try (Connection connection = app.pool().getConnection();
+                        ResultSet pid =
+                                connection.createStatement().executeQuery("select pg_backend_pid(), pg_sleep(0.005)")) {
+                    pid.next();
+                    used.get().add(pid.getInt(1));
+                }
+            })) {
+                await().until(() -> used.get().size() == 20);
+                app.context().getBean("poolSizingLifecycle", Lifecycle.class).stop();
+                app.tuner().pool().gate().limit(GateLimits.fixed(2, 2, 1));
+                crowd.awaitDone(crowd.done() + 60);
+                used.set(ConcurrentHashMap.newKeySet());
+                crowd.awaitDone(crowd.done() + 200);
+
+                assertThat(used.get()).hasSizeLessThanOrEqualTo(3);
+                assertThat(database.connections()).isEqualTo(20);
+            }
         }
     }
 

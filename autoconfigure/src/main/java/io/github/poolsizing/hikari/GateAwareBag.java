@@ -1,0 +1,79 @@
+package io.github.poolsizing.hikari;
+
+import com.zaxxer.hikari.pool.HikariPool;
+import com.zaxxer.hikari.util.ConcurrentBag;
+import com.zaxxer.hikari.util.ConcurrentBag.IConcurrentBagEntry;
+import java.lang.invoke.VarHandle;
+import java.util.Objects;
+import java.util.concurrent.TimeUnit;
+import java.util.function.IntSupplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Replaces HikariCP's bag of connections by one that shares all of its state, and differs only while callers wait at
+ * the gate.
+ *
+ * <ul>
+ *   <li>They are in its count of waiting threads, which feeds the MXBean, the meters and the log. The MXBean cannot be
+ *       wrapped: it is the final class {@link HikariPool}, to which Boot and applications cast it. HikariCP acts on the
+ *       count only to open connections, within its maximum.
+ *   <li>It lends the oldest idle connection. HikariCP prefers the one that the thread had last, so many threads use all
+ *       that are open in turn, and a server runs faster on a few sessions than on many.
+ * </ul>
+ */
+final class GateAwareBag {
+
+    private static final String BAG = "connectionBag";
+
+    private final IntSupplier atGate;
+    private volatile @Nullable ConcurrentBag<?> original;
+
+    GateAwareBag(IntSupplier atGate) {
+        this.atGate = atGate;
+    }
+
+    /** Call once. Returns whether it worked. */
+    boolean installIn(HikariPool pool) {
+        return PrivateFields.attempt("replace the bag of " + pool, () -> {
+            var bag = (ConcurrentBag<?>) Objects.requireNonNull(PrivateFields.get(HikariPool.class, BAG, pool));
+            Replacement replacement = new Replacement(pool, atGate);
+            PrivateFields.share(bag, replacement, Object.class);
+            original = bag;
+            VarHandle.releaseFence(); // borrowers read the pool's field without a lock
+            PrivateFields.set(HikariPool.class, BAG, pool, replacement);
+        });
+    }
+
+    /** The threads that have passed the gate and wait for a connection. */
+    int waitingInside(HikariPool pool) {
+        ConcurrentBag<?> bag = original;
+        return bag == null ? pool.getThreadsAwaitingConnection() : bag.getWaitingThreadCount();
+    }
+
+    private static final class Replacement extends ConcurrentBag<IConcurrentBagEntry> {
+
+        private final IntSupplier atGate;
+
+        Replacement(HikariPool pool, IntSupplier atGate) {
+            super(pool);
+            this.atGate = atGate;
+        }
+
+        @Override
+        public int getWaitingThreadCount() {
+            return super.getWaitingThreadCount() + atGate.getAsInt();
+        }
+
+        @Override
+        public @Nullable IConcurrentBagEntry borrow(long timeout, TimeUnit unit) throws InterruptedException {
+            if (atGate.getAsInt() > 0 && super.getWaitingThreadCount() == 0) {
+                for (IConcurrentBagEntry entry : values()) {
+                    if (entry.compareAndSet(IConcurrentBagEntry.STATE_NOT_IN_USE, IConcurrentBagEntry.STATE_IN_USE)) {
+                        return entry;
+                    }
+                }
+            }
+            return super.borrow(timeout, unit);
+        }
+    }
+}
