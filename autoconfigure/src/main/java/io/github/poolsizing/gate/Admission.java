@@ -47,6 +47,7 @@ final class Admission {
     /** After a cut, until fewer than the new ceiling are out: those who hold them may need more in order to finish. */
     private int earlierCeiling;
 
+    private @Nullable Waiter toWake;
     private long cutAt;
     private long lastReturnOrQueueStart;
     private long statementsEnded;
@@ -139,7 +140,7 @@ final class Admission {
                 appointWatcher();
             }
         } finally {
-            lock.unlock();
+            unlock();
         }
     }
 
@@ -154,7 +155,7 @@ final class Admission {
                 countOut(lease);
                 serveAfterReturn(lease);
             } finally {
-                lock.unlock();
+                unlock();
             }
         } else if (countOut(lease)) {
             lock.lock();
@@ -164,7 +165,7 @@ final class Admission {
                 }
                 serveAfterReturn(lease);
             } finally {
-                lock.unlock();
+                unlock();
             }
         }
     }
@@ -231,7 +232,7 @@ final class Admission {
             Waiter head = queue.firstOfApplication();
             return head == null ? 0 : Math.max(0, now - head.arrivedAt);
         } finally {
-            lock.unlock();
+            unlock();
         }
     }
 
@@ -347,12 +348,23 @@ final class Admission {
         waiter.refusal = refusal;
         waiter.lease.borrower.waiting = false;
         waiter.answered = true;
-        wake(waiter);
+        waiter.nextToWake = toWake;
+        toWake = waiter;
     }
 
     private void wake(Waiter waiter) {
         if (waiter.lease.borrower.thread != Thread.currentThread()) {
             clock.unpark(waiter.lease.borrower.thread);
+        }
+    }
+
+    /** A thread that was woken under the lock could displace its holder from the core, and then wait for it. */
+    private void unlock() {
+        Waiter answered = toWake;
+        toWake = null;
+        lock.unlock();
+        for (; answered != null; answered = answered.nextToWake) {
+            wake(answered);
         }
     }
 
@@ -365,7 +377,7 @@ final class Admission {
         try {
             action.run();
         } finally {
-            lock.unlock();
+            unlock();
         }
     }
 }

@@ -25,6 +25,10 @@ final class Waiter {
     /** Whether it shows in the figures, which leave out the starter's own and those admitted at once. */
     boolean counted;
 
+    /** Links those who were answered while the lock was held once, without allocating. */
+    @Nullable
+    Waiter nextToWake;
+
     NotAdmittedException.@Nullable Reason refusal;
     volatile boolean answered;
 
