@@ -9,6 +9,7 @@ import org.aopalliance.intercept.MethodInterceptor;
 import org.aopalliance.intercept.MethodInvocation;
 import org.jspecify.annotations.Nullable;
 import org.springframework.aop.framework.ProxyFactory;
+import org.springframework.cglib.proxy.Factory;
 
 /**
  * The bean that the application sees: a Spring proxy of the pool's class. It sends borrows through the gate, hides what
@@ -52,7 +53,17 @@ public final class StandIn implements MethodInterceptor {
         Object proxy = factory.getProxy(source.getClass().getClassLoader());
         // Advice added later would never see a borrow. Freezing first would give a class that differs from run to run.
         factory.setFrozen(true);
+        shortenBorrows((Factory) proxy, pool);
         return (HikariDataSource) proxy;
+    }
+
+    /** Spring builds a chain for each call, which takes a sixth of a borrow's time. Its first callback runs the advice. */
+    private static void shortenBorrows(Factory proxy, GatedPool pool) {
+        var advice = (org.springframework.cglib.proxy.MethodInterceptor) proxy.getCallback(0);
+        proxy.setCallback(0, (org.springframework.cglib.proxy.MethodInterceptor) (self, method, arguments, parent) ->
+                arguments.length == 0 && method.getName().equals("getConnection")
+                        ? pool.borrow()
+                        : advice.intercept(self, method, arguments, parent));
     }
 
     private static ProxyFactory factory() {
@@ -66,7 +77,7 @@ public final class StandIn implements MethodInterceptor {
     public @Nullable Object invoke(MethodInvocation call) throws Throwable {
         String name = call.getMethod().getName();
         return switch (call.getArguments().length) {
-            case 0 -> name.equals("getConnection") ? pool.borrow() : withoutArgument(name, call);
+            case 0 -> withoutArgument(name, call);
             case 1 -> withArgument(name, call.getArguments()[0], call);
             default -> call.proceed();
         };
