@@ -14,11 +14,16 @@ public record Occupancy(int onServer, int ofRole, int inDatabase, int ofService,
         return new Occupancy(onServer, ofRole, inDatabase, ofService, List.of());
     }
 
-    /** Whether every other replica is known to have no connection in use. */
+    /**
+     * Whether every other replica is known to be at rest. A session that waits for a core still shows as idle, so a
+     * replica with as many open as a queue would have made it open is taken to be at work.
+     */
     public boolean othersIdle() {
         return !members.isEmpty()
                 && members.stream()
                         .filter(member -> member.ofService() && !member.self())
-                        .allMatch(member -> member.exact() && Integer.valueOf(0).equals(member.inUse()));
+                        .allMatch(member -> member.exact()
+                                && Integer.valueOf(0).equals(member.inUse())
+                                && member.open() < Sizing.HIKARI_DEFAULT);
     }
 }
