@@ -14,6 +14,10 @@
 
   <properties>
     <spring-cloud-context.version>4.3.0</spring-cloud-context.version>
+    <!-- What the tests' class path lacks. -->
+    <other.boot>org.springframework.boot:spring-boot-health</other.boot>
+    <other.server>org.eclipse.jetty:jetty-util</other.server>
+    <maven.test.dependency.excludes>${other.boot},${other.server}</maven.test.dependency.excludes>
   </properties>
 
   <dependencyManagement>
@@ -91,6 +95,17 @@
     <dependency>
       <groupId>jakarta.servlet</groupId>
       <artifactId>jakarta.servlet-api</artifactId>
+      <scope>provided</scope>
+    </dependency>
+    <!-- To read the backlog of whichever server the application has. -->
+    <dependency>
+      <groupId>org.apache.tomcat.embed</groupId>
+      <artifactId>tomcat-embed-core</artifactId>
+      <scope>provided</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.eclipse.jetty</groupId>
+      <artifactId>jetty-util</artifactId>
       <scope>provided</scope>
     </dependency>
     <!-- Boot 4's health types, only to compile against. -->
@@ -311,14 +326,6 @@
           </execution>
         </executions>
       </plugin>
-      <plugin>
-        <artifactId>maven-surefire-plugin</artifactId>
-        <configuration>
-          <classpathDependencyExcludes>
-            <exclude>org.springframework.boot:spring-boot-health</exclude>
-          </classpathDependencyExcludes>
-        </configuration>
-      </plugin>
     </plugins>
   </build>
 
@@ -328,6 +335,7 @@
       <id>boot4</id>
       <properties>
         <spring-boot.version>${boot4.version}</spring-boot.version>
+        <other.boot>none:none</other.boot>
         <maven.main.skip>true</maven.main.skip>
         <failIfNoTests>true</failIfNoTests>
         <spring-cloud-context.version>5.1.0</spring-cloud-context.version>
@@ -349,7 +357,6 @@
           <plugin>
             <artifactId>maven-surefire-plugin</artifactId>
             <configuration>
-              <classpathDependencyExcludes combine.self="override"/>
               <!-- These test nothing that comes with Boot. Nested classes run with their outer one. -->
               <excludes>
                 <exclude>**/control/*</exclude>
@@ -357,6 +364,7 @@
                 <exclude>**/fleet/Sharing*</exclude>
                 <exclude>**/fleet/Tenants*</exclude>
                 <exclude>**/gate/*</exclude>
+                <exclude>**/overload/*</exclude>
                 <exclude>**/simulation/*</exclude>
                 <exclude>**/sizing/*</exclude>
                 <exclude>**/*$*</exclude>
@@ -379,6 +387,21 @@
           </dependency>
         </dependencies>
       </dependencyManagement>
+    </profile>
+
+    <!-- Runs what the last build compiled with Jetty in place of Tomcat. It combines with boot4. -->
+    <profile>
+      <id>jetty</id>
+      <properties>
+        <other.server>org.springframework.boot:spring-boot-tomcat,org.apache.tomcat.embed:tomcat-embed-core,org.apache.tomcat.embed:tomcat-embed-websocket</other.server>
+      </properties>
+      <dependencies>
+        <dependency>
+          <groupId>org.springframework.boot</groupId>
+          <artifactId>spring-boot-starter-jetty</artifactId>
+          <scope>test</scope>
+        </dependency>
+      </dependencies>
     </profile>
 
     <!-- Tests use PostgreSQL in Docker instead of the embedded one. -->

@@ -36,6 +36,12 @@ class QueryController {
         return sql.query(millis);
     }
 
+    /** The server runs one of these at a time, so its capacity is the same on any machine and at any size. */
+    @GetMapping("/in-turn/{millis}")
+    String inTurn(@PathVariable("millis") int millis) throws SQLException {
+        return sql.query("select pg_advisory_xact_lock(1), pg_sleep(" + millis / 1000.0 + ")");
+    }
+
     @GetMapping("/in-transaction/{millis}")
     String inTransaction(@PathVariable("millis") int millis) throws Exception {
         return sql.inTransaction(() -> {

@@ -1,5 +1,6 @@
 package com.acme.service;
 
+import java.sql.SQLTransientConnectionException;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import org.springframework.context.annotation.Bean;
@@ -13,7 +14,7 @@ import org.springframework.web.bind.annotation.RestControllerAdvice;
 
 /** A web service with an endpoint for each way of using a connection. It knows nothing of the starter. */
 @Configuration(proxyBeanMethods = false)
-@Import({Sql.class, QueryController.class, ParentController.class, GroupController.class, Outbox.class})
+@Import({Sql.class, QueryController.class, ParentController.class, GroupController.class, Outbox.class, Bulkhead.class})
 public class Service {
 
     @Bean(destroyMethod = "shutdownNow")
@@ -21,14 +22,17 @@ public class Service {
         return Executors.newCachedThreadPool(new CustomizableThreadFactory("worker-"));
     }
 
-    /** Sends the cause of a failure to the client instead of the log. */
+    /** Sends the cause of a failure to the client instead of the log. It leaves subclasses of a timeout to Spring. */
     @RestControllerAdvice
     static class Errors {
 
         @ExceptionHandler
-        ResponseEntity<String> failed(Exception e) {
-            return ResponseEntity.internalServerError()
-                    .body(NestedExceptionUtils.getMostSpecificCause(e).toString());
+        ResponseEntity<String> failed(Exception e) throws Exception {
+            Throwable cause = NestedExceptionUtils.getMostSpecificCause(e);
+            if (cause.getClass().getSuperclass() == SQLTransientConnectionException.class) {
+                throw e;
+            }
+            return ResponseEntity.internalServerError().body(cause.toString());
         }
     }
 }

@@ -21,13 +21,14 @@ class ArchitectureTest {
         "control,  sizing gate",
         "gate,     HdrHistogram",
         "database, sizing",
-        "hikari,   gate zaxxer springframework aopalliance logging",
-        "web,      gate springframework servlet",
+        "overload, gate",
+        "hikari,   gate overload zaxxer springframework aopalliance logging",
+        "web,      gate overload springframework servlet catalina coyote tomcat jetty",
         "fleet,    sizing gate database hikari zaxxer logging",
-        "diagnosis, sizing control gate database hikari fleet zaxxer logging",
-        "tuning,   diagnosis sizing control gate hikari fleet zaxxer logging",
+        "diagnosis, sizing control gate overload database hikari fleet zaxxer logging",
+        "tuning,   diagnosis sizing control gate overload hikari fleet zaxxer logging",
         "settings, sizing zaxxer springframework logging",
-        "actuate,  diagnosis sizing control gate hikari fleet tuning settings springframework micrometer jackson"
+        "actuate,  diagnosis sizing control gate overload hikari fleet tuning settings springframework micrometer jackson"
     })
     void aPackageImportsOnlyWhatLiesBelowIt(String name, String allowed) {
         String[] packages = Stream.concat(

@@ -39,6 +39,7 @@ public record PoolReport(
         @Nullable List<Change> decisions,
         @Nullable List<Point> curve,
         @Nullable List<Holder> holders,
+        @Nullable List<FlowReport> flows,
         @Nullable List<Moment> timeline)
         implements OperationResponseBody {
 
@@ -63,6 +64,8 @@ public record PoolReport(
             double saturation,
             double throughput,
             long timeouts,
+            long refused,
+            long wouldRefuse,
             Millis waitMillis,
             Millis holdMillis) {}
 
@@ -114,6 +117,7 @@ public record PoolReport(
                 "unmanaged",
                 reason,
                 false,
+                null,
                 null,
                 null,
                 null,
@@ -177,6 +181,7 @@ public record PoolReport(
                         .map(point -> new Point(point.size(), rounded(point.throughput())))
                         .toList(),
                 status.holders().stream().map(PoolReport::rounded).toList(),
+                FlowReport.of(status.flows()),
                 withTimeline
                         ? tuner.timeline().points().stream().map(Moment::of).toList()
                         : null);
@@ -205,6 +210,8 @@ public record PoolReport(
                 rounded(saturation(active, status.size())),
                 rounded(status.throughput()),
                 pool.timeouts(),
+                pool.gate().refused(),
+                pool.gate().wouldRefuse(),
                 Millis.of(pool.gate().waits()),
                 Millis.of(pool.gate().holds()));
     }
@@ -218,7 +225,7 @@ public record PoolReport(
                 rounded(holder.frees()));
     }
 
-    private static double rounded(double value) {
+    static double rounded(double value) {
         return Math.round(value * 100) / 100.0;
     }
 }

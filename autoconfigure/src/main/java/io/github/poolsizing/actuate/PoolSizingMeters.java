@@ -105,6 +105,8 @@ public final class PoolSizingMeters implements MeterBinder {
                 "in.sql",
                 "Connections that run a statement",
                 t -> t.pool().gate().inSql());
+        refusals(registry, pool, true, t -> t.pool().gate().refused());
+        refusals(registry, pool, false, t -> t.pool().gate().wouldRefuse());
         for (Verdict.Code code : Verdict.Code.values()) {
             Gauge.builder(
                             "poolsizing.verdict",
@@ -125,6 +127,13 @@ public final class PoolSizingMeters implements MeterBinder {
         Gauge.builder("poolsizing." + name, pools, of(pool, value))
                 .description(description)
                 .tag("pool", pool)
+                .register(registry);
+    }
+
+    private void refusals(MeterRegistry registry, String pool, boolean enforced, ToDoubleFunction<PoolTuner> count) {
+        FunctionCounter.builder("poolsizing.refusals", pools, of(pool, count))
+                .description("Web requests that were refused early, or in advise mode would have been")
+                .tags("pool", pool, "enforced", String.valueOf(enforced))
                 .register(registry);
     }
 

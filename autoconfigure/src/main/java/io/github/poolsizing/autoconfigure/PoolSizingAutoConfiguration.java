@@ -3,9 +3,14 @@ package io.github.poolsizing.autoconfigure;
 import com.zaxxer.hikari.HikariDataSource;
 import io.github.poolsizing.settings.Settings;
 import io.github.poolsizing.web.FlowInterceptor;
+import io.github.poolsizing.web.RefusalResolver;
+import io.github.poolsizing.web.RequestFilter;
+import io.github.poolsizing.web.WebServerThreads;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnWebApplication;
+import org.springframework.context.ApplicationContext;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Conditional;
 import org.springframework.context.annotation.Configuration;
@@ -31,13 +36,34 @@ public final class PoolSizingAutoConfiguration {
     }
 
     @Configuration(proxyBeanMethods = false)
+    @ConditionalOnWebApplication(type = ConditionalOnWebApplication.Type.SERVLET)
+    static class Requests {
+
+        @Bean
+        RequestFilter poolSizingRequestFilter(PoolPostProcessor processor) {
+            return new RequestFilter(processor.pools().requestThreads());
+        }
+
+        @Bean
+        WebServerThreads poolSizingWebServerThreads(ApplicationContext context, PoolPostProcessor processor) {
+            return new WebServerThreads(context, processor.pools().requestThreads());
+        }
+    }
+
+    @Configuration(proxyBeanMethods = false)
     @ConditionalOnClass(name = {"org.springframework.web.servlet.handler.MappedInterceptor", "jakarta.servlet.Servlet"})
-    static class Flows {
+    static class Handlers {
 
         /** Every handler mapping picks up such a bean, the actuator's too. */
         @Bean
-        MappedInterceptor poolSizingFlowInterceptor() {
-            return new MappedInterceptor(null, new FlowInterceptor());
+        MappedInterceptor poolSizingFlowInterceptor(PoolPostProcessor processor) {
+            return new MappedInterceptor(
+                    null, new FlowInterceptor(processor.pools().requestThreads()));
+        }
+
+        @Bean
+        RefusalResolver poolSizingRefusalResolver() {
+            return new RefusalResolver();
         }
     }
 }

@@ -35,6 +35,18 @@ final class PoolSizingRuntimeHints implements RuntimeHintsRegistrar {
                 "org.postgresql.PGConnection", "org.mariadb.jdbc.Connection", "com.mysql.cj.jdbc.JdbcConnection")) {
             hints.reflection().registerTypeIfPresent(loader, connection, MemberCategory.INVOKE_PUBLIC_METHODS);
         }
+        // The way from the application context to the web server's threads, in Boot 3 and in Boot 4.
+        for (String type : List.of(
+                "org.springframework.boot.web.servlet.context.ServletWebServerApplicationContext",
+                "org.springframework.boot.web.server.servlet.context.ServletWebServerApplicationContext",
+                "org.springframework.boot.web.embedded.tomcat.TomcatWebServer",
+                "org.springframework.boot.tomcat.TomcatWebServer",
+                "org.springframework.boot.web.embedded.jetty.JettyWebServer",
+                "org.springframework.boot.jetty.JettyWebServer",
+                "org.apache.catalina.startup.Tomcat",
+                "org.eclipse.jetty.server.Server")) {
+            hints.reflection().registerTypeIfPresent(loader, type, MemberCategory.INVOKE_PUBLIC_METHODS);
+        }
         Wrappers.KNOWN.forEach(
                 name -> hints.reflection().registerTypeIfPresent(loader, name, MemberCategory.INVOKE_PUBLIC_METHODS));
         Stream.concat(

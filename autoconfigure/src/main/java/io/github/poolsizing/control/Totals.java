@@ -1,15 +1,23 @@
 package io.github.poolsizing.control;
 
 /** Sums over some samples. The last three are weighted by time. */
-record Totals(double seconds, double succeeded, double held, double active, double inSql, double queueing) {
+record Totals(
+        double seconds,
+        double succeeded,
+        double ofOtherFlows,
+        double held,
+        double active,
+        double inSql,
+        double queueing) {
 
-    static final Totals NONE = new Totals(0, 0, 0, 0, 0, 0);
+    static final Totals NONE = new Totals(0, 0, 0, 0, 0, 0, 0);
 
     Totals plus(Sample sample) {
         double time = sample.seconds();
         return new Totals(
                 seconds + time,
                 succeeded + sample.gate().succeeded(),
+                ofOtherFlows + sample.gate().ofOtherFlows(),
                 held + sample.gate().succeeded() * sample.gate().meanHold(),
                 active + time * sample.gate().active(),
                 inSql + time * sample.gate().inSql(),
@@ -20,6 +28,7 @@ record Totals(double seconds, double succeeded, double held, double active, doub
         return new Totals(
                 factor * seconds,
                 factor * succeeded,
+                factor * ofOtherFlows,
                 factor * held,
                 factor * active,
                 factor * inSql,

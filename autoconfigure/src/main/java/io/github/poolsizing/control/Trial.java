@@ -93,12 +93,20 @@ final class Trial {
         double last = Math.log(after.rate());
         // Where holds outlast the time to settle, the last slot still shows the candidate.
         double present = before.hold() < settleSeconds ? (first + last) / 2 : first;
-        double change = Math.max(-0.7, Math.min(Math.log(tried.rate()) - present, 1.4));
+        double change = Math.max(-0.7, Math.min(Math.log(tried.rate()) - present, mostChange(before, after, tried)));
         if (!tried.queueStood() && change < 0.1) {
             return Optional.empty();
         }
         double chance = Math.pow(2 / before.succeeded(), 2) + 0.3 / before.succeeded();
         return Optional.of(new Result(before, tried, change, 0.75 * Math.pow(first - last, 2), chance));
+    }
+
+    /** More borrows of the commonest flow are no gain where the other flows clearly have fewer. */
+    private static double mostChange(Totals before, Totals after, Totals tried) {
+        double expected = tried.seconds()
+                * Math.min(before.ofOtherFlows() / before.seconds(), after.ofOtherFlows() / after.seconds());
+        boolean lost = tried.ofOtherFlows() < 0.9 * expected - 2 * Math.sqrt(expected);
+        return lost ? Math.log((1 + tried.ofOtherFlows()) / expected) : 1.4;
     }
 
     /** Callers wait for every moment that a bad candidate stays in force. */

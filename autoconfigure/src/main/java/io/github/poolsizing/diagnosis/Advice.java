@@ -1,9 +1,13 @@
 package io.github.poolsizing.diagnosis;
 
+import io.github.poolsizing.gate.FlowReading;
+import io.github.poolsizing.overload.Shedding;
 import io.github.poolsizing.sizing.Declared;
 import io.github.poolsizing.sizing.Finding;
 import io.github.poolsizing.sizing.Input;
 import java.time.Duration;
+import java.util.Comparator;
+import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
 
@@ -45,6 +49,20 @@ public final class Advice {
                 "CAPPED_IN_CODE",
                 "The pool is configured in code, where setMaximumPoolSize(10) cannot be told from HikariCP's default, so it never grows above 10.",
                 "Set poolsizing.max-size, or poolsizing.pools.<name>.max-size for this pool alone, to the most that it may open. A max-size of 10 keeps the cap.");
+    }
+
+    /** For a pool that is only observed. */
+    public Optional<Finding> wouldRefuse(List<Shedding.FlowState> flows) {
+        return flows.stream()
+                .map(Shedding.FlowState::reading)
+                .filter(flow -> flow.wouldRefuse() > 0)
+                .max(Comparator.comparingLong(FlowReading::wouldRefuse))
+                .map(
+                        flow -> new Finding(
+                                "WOULD_REFUSE",
+                                flow.name() + " has been overloaded. In adaptive mode, up to " + flow.wouldRefuse()
+                                        + " of its requests would have been refused early, to keep the service up.",
+                                "Set poolsizing.mode=adaptive for that. With poolsizing.requests.shed=false it never refuses."));
     }
 
     public Optional<Finding> openInView(Holding holding, double holdMillis) {

@@ -5,6 +5,7 @@ import io.github.poolsizing.control.PoolController;
 import io.github.poolsizing.control.Sample;
 import io.github.poolsizing.fleet.DatabaseMonitor;
 import io.github.poolsizing.hikari.GatedPool;
+import io.github.poolsizing.overload.Shedding;
 import io.github.poolsizing.sizing.Declared;
 import io.github.poolsizing.sizing.Finding;
 import io.github.poolsizing.sizing.PoolSettings;
@@ -28,6 +29,7 @@ public final class PoolDiagnosis {
     private final GatedPool pool;
     private final PoolSettings settings;
     private final DatabaseMonitor monitor;
+    private final Shedding shedding;
     private final EvidenceCollector collector;
     private final HolderSampler sampler;
     private final Advice advice;
@@ -38,7 +40,9 @@ public final class PoolDiagnosis {
     private int disagreeing;
     private boolean warm;
 
-    public PoolDiagnosis(String name, GatedPool pool, PoolSettings settings, DatabaseMonitor monitor) {
+    public PoolDiagnosis(
+            String name, GatedPool pool, PoolSettings settings, DatabaseMonitor monitor, Shedding shedding) {
+        this.shedding = shedding;
         this.name = name;
         this.pool = pool;
         this.settings = settings;
@@ -72,6 +76,7 @@ public final class PoolDiagnosis {
         warm |= controller.settled() && sample.open() >= pool.dataSource().getMinimumIdle();
         Verdict found = VerdictRules.of(new Evidence(
                 size(controller), collector.use(sample, warm, controller.peak()), collector.database(), holding));
+        found = controller.advising() ? found : VerdictRules.refusing(shedding.overloads(), found);
         conclude(found.code() == Verdict.Code.WARMING_UP && !pool.started() ? Verdict.NOT_STARTED : found);
         pool.explainTimeoutsWith(verdict.code() + ": " + verdict.message()
                 + holding.holders().stream()
@@ -94,7 +99,9 @@ public final class PoolDiagnosis {
             advice.recommendedSize(size, controller.recommended(), controller.calm())
                     .ifPresent(findings::add);
         }
-        if (!controller.advising()) {
+        if (controller.advising()) {
+            advice.wouldRefuse(shedding.flows()).ifPresent(findings::add);
+        } else {
             advice.possibleCap(settings.ownSize(), controller.plan().ceiling()).ifPresent(findings::add);
         }
         int threads = declared.maxThreads().orElse(Math.max(1, collector.mostCallers()));
@@ -138,7 +145,7 @@ public final class PoolDiagnosis {
             disagreeing = 0;
             String line = "Pool '" + name + "' is now " + found.code() + ": " + found.message() + " " + found.action();
             switch (found.code()) {
-                case LEAK, POOL_LOCKED, STATEMENTS_HANG, CANNOT_CONNECT, SERVER_FULL -> LOG.warn(line);
+                case LEAK, POOL_LOCKED, STATEMENTS_HANG, CANNOT_CONNECT, SERVER_FULL, OVERLOADED -> LOG.warn(line);
                 default -> LOG.info(line);
             }
         }

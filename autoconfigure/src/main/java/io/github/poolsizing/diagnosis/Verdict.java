@@ -16,7 +16,8 @@ public record Verdict(Code code, String message, String action) {
         POOL_LOCKED,
         STATEMENTS_HANG,
         CANNOT_CONNECT,
-        SERVER_FULL
+        SERVER_FULL,
+        OVERLOADED
     }
 
     public static final Verdict NOT_STARTED =

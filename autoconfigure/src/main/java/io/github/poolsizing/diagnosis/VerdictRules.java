@@ -1,6 +1,7 @@
 package io.github.poolsizing.diagnosis;
 
 import io.github.poolsizing.diagnosis.Verdict.Code;
+import java.util.List;
 import java.util.Locale;
 
 /**
@@ -31,6 +32,24 @@ public final class VerdictRules {
 
     public static Verdict of(Evidence evidence) {
         return new VerdictRules(evidence).verdict();
+    }
+
+    /** While requests are refused early, that is the verdict, unless the pool has stopped. The cause keeps its remedy. */
+    static Verdict refusing(List<String> overloads, Verdict cause) {
+        boolean stopped = switch (cause.code()) {
+            case LEAK, POOL_LOCKED, STATEMENTS_HANG, CANNOT_CONNECT, SERVER_FULL -> true;
+            default -> false;
+        };
+        if (overloads.isEmpty() || stopped) {
+            return cause;
+        }
+        boolean known =
+                cause.code() != Code.HEALTHY && cause.code() != Code.WARMING_UP && cause.code() != Code.OVERSIZED;
+        return new Verdict(
+                Code.OVERLOADED,
+                "Requests are refused early: " + String.join(" ", overloads)
+                        + (known ? " The cause is " + cause.code() + ". " + cause.message() : ""),
+                known ? cause.action() : "Make that route cheaper, or send it fewer requests.");
     }
 
     private Verdict verdict() {

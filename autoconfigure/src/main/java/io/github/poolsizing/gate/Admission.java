@@ -1,11 +1,14 @@
 package io.github.poolsizing.gate;
 
 import io.github.poolsizing.gate.NotAdmittedException.Reason;
+import java.util.List;
+import java.util.Map;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicIntegerArray;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.IntSupplier;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -43,6 +46,7 @@ final class Admission {
 
     // Guarded by the lock.
     private final WaitQueue queue = new WaitQueue();
+    private final FlowTable flows;
 
     /** After a cut, until fewer than the new ceiling are out: those who hold them may need more in order to finish. */
     private int earlierCeiling;
@@ -58,6 +62,7 @@ final class Admission {
         this.open = open;
         this.leases = leases;
         this.statistics = statistics;
+        this.flows = new FlowTable(leases, clock.nanos());
     }
 
     /** Admits a first borrow if nobody waits, no rule could be against it and the pool has a connection open for it. */
@@ -98,16 +103,54 @@ final class Admission {
                 refreshFastPath();
             }
             waiter.statementsBefore = statementsEnded;
+            enrol(waiter);
             queue.add(waiter);
             waiter.lease.borrower.waiting = true;
             state.updateAndGet(WORD, out -> out | QUEUED);
-            serve();
+            serveWithinQuota(waiter.flow);
             if (!waiter.answered && !waiter.lease.own()) {
                 waiter.counted = true;
                 waiting.incrementAndGet();
                 statistics.queued();
             }
         });
+    }
+
+    /** Notes a caller who waits in the pool itself, and whether it would have been refused. */
+    void startWatching(Waiter waiter) {
+        locked(() -> {
+            enrol(waiter);
+            FlowAccount flow = waiter.account();
+            flow.inPool.add(waiter);
+            if (waiter.refusable && flow.quota != null && flow.inPool.size() > flow.quota.waiting()) {
+                flow.wouldRefuse++;
+                statistics.wouldRefuse.increment();
+            }
+        });
+    }
+
+    void stopWatching(Waiter waiter, boolean served) {
+        locked(() -> {
+            waiter.account().inPool.remove(waiter);
+            waiter.account().waited(waiter, served, clock.nanos());
+        });
+    }
+
+    void limitFlows(Map<Object, FlowQuota> quotas) {
+        locked(() -> {
+            flows.setQuotas(quotas);
+            refreshFastPath();
+            flows.all().stream().filter(flow -> flow.quota != null).toList().forEach(this::serveWithinQuota);
+            serve();
+        });
+    }
+
+    List<FlowReading> readFlows(boolean countHolders) {
+        return lockedGet(() -> flows.read(countHolders, clock.nanos()));
+    }
+
+    long takeReturnedByOthers() {
+        return lockedGet(flows::takeReturnedByOthers);
     }
 
     boolean isWatcher(Waiter waiter) {
@@ -122,6 +165,9 @@ final class Admission {
                 if (now - waiter.arrivedAt >= waiter.timeout && rules(now).locksThePool(waiter)) {
                     nesting.locked(waiter.depth(), now);
                     refreshFastPath();
+                }
+                if (waiter.flow != null) {
+                    waiter.flow.waited(waiter, false, now);
                 }
                 answer(waiter, Reason.TIMED_OUT);
                 serve();
@@ -227,13 +273,10 @@ final class Admission {
 
     /** Nanoseconds for which the application's next caller has waited. */
     long longestWait(long now) {
-        lock.lock();
-        try {
+        return lockedGet(() -> {
             Waiter head = queue.firstOfApplication();
             return head == null ? 0 : Math.max(0, now - head.arrivedAt);
-        } finally {
-            unlock();
-        }
+        });
     }
 
     LeaseCounts counts(long now) {
@@ -273,8 +316,43 @@ final class Admission {
     private void serveAfterReturn(Lease lease) {
         if (!lease.own()) {
             lastReturnOrQueueStart = clock.nanos();
+            if (!queue.isEmpty()) {
+                flows.returned(lease, lastReturnOrQueueStart);
+            }
         }
         serve();
+    }
+
+    private void enrol(Waiter waiter) {
+        waiter.ticket = queue.nextTicket();
+        if (waiter.depth() == 1) {
+            waiter.flow = flows.of(waiter.lease, waiter.arrivedAt);
+            waiter.flow.arrived++;
+        }
+    }
+
+    /** Those who can enter at once do not count against the flow's quota of waiters. */
+    private void serveWithinQuota(@Nullable FlowAccount flow) {
+        FlowQuota quota = flow == null || !limits.limiting() ? null : flow.quota;
+        if (flow != null && quota != null) {
+            flows.count(clock.nanos());
+            refuseBeyond(quota.inAll() - flow.held, flow, quota);
+            serve();
+            refuseBeyond(quota.waiting(), flow, quota);
+        }
+        serve();
+    }
+
+    private void refuseBeyond(int mostWaiting, FlowAccount flow, FlowQuota quota) {
+        Waiter waiter = flow.queued.isEmpty() ? null : flow.queued.last();
+        for (; waiter != null && flow.queued.size() > mostWaiting; waiter = flow.queued.lower(waiter)) {
+            if (waiter.refusable) {
+                waiter.cause = quota.reason();
+                answer(waiter, Reason.OVERLOADED);
+                flow.refused++;
+                statistics.refused.increment();
+            }
+        }
     }
 
     private void serve() {
@@ -298,6 +376,9 @@ final class Admission {
             }
             next.lease.waited = next.counted ? now - next.arrivedAt : 0;
             force(next.lease, now);
+            if (next.flow != null) {
+                next.flow.waited(next, true, now);
+            }
             answer(next, null);
             if (next.depth() == 1 && next.lease.position == limits.ceiling()) {
                 nesting.filled();
@@ -320,7 +401,7 @@ final class Admission {
     private AdmissionRules rules(long now) {
         return new AdmissionRules(
                 limits,
-                leases,
+                flows,
                 counts(now),
                 nesting,
                 now,
@@ -369,7 +450,17 @@ final class Admission {
     }
 
     private void refreshFastPath() {
-        unconditional = closed ? 0 : AdmissionRules.unconditional(limits, nesting, open.getAsInt());
+        unconditional =
+                closed || flows.anyOverloaded() ? 0 : AdmissionRules.unconditional(limits, nesting, open.getAsInt());
+    }
+
+    private <T> T lockedGet(Supplier<T> question) {
+        lock.lock();
+        try {
+            return question.get();
+        } finally {
+            unlock();
+        }
     }
 
     private void locked(Runnable action) {

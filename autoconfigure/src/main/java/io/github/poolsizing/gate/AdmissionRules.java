@@ -3,13 +3,15 @@ package io.github.poolsizing.gate;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Which waiter may enter at one instant. It reads no clock and changes nothing.
+ * Which waiter may enter at one instant. It reads no clock and admits nobody.
  *
  * <ol>
  *   <li>A caller enters if fewer than the baseline are out, or fewer than the limit are in SQL, or its borrow is nested.
  *   <li>An overdue statement does not count against the limit while fewer than the baseline are in SQL.
- *   <li>The last connections under the ceiling are kept for nested borrows and for minor flows. A caller whom
- *       minor flows have passed for a quarter of its timeout goes next.
+ *   <li>Flows take turns as the {@link WaitQueue} says. A caller whom others have passed for a quarter of its timeout
+ *       goes next.
+ *   <li>The last connections under the ceiling are kept for nested borrows and for minor flows. An overloaded flow also
+ *       leaves them the last one in SQL.
  *   <li>A pool that has stalled lends those, and the room above a fixed size, to whoever its holders may be waiting for.
  * </ol>
  *
@@ -20,7 +22,7 @@ import org.jspecify.annotations.Nullable;
  */
 record AdmissionRules(
         GateLimits limits,
-        LeaseTable leases,
+        FlowTable flows,
         LeaseCounts counts,
         NestingHistory nesting,
         long now,
@@ -53,9 +55,8 @@ record AdmissionRules(
         if (!stalled || counts.out() < limits.ceiling() || !counts.mostlyOutsideSql() || waiter.lease.own()) {
             return false;
         }
-        return waiter.depth() > 1
-                ? waiter.depth() <= limits.ceiling()
-                : new FlowShares(leases).minor(waiter.lease.flow());
+        flows.count(now);
+        return waiter.depth() > 1 ? waiter.depth() <= limits.ceiling() : flows.minor(waiter.account());
     }
 
     /** The starter's query takes an idle connection. None is opened for it beside statements that hang. */
@@ -76,23 +77,21 @@ record AdmissionRules(
 
     private @Nullable Waiter firstBorrow(Waiter head, WaitQueue queue) {
         int out = counts.out();
-        boolean room = (out < limits.baseline() && !(limits.suspended() && head.foundQueue)) || roomInSql(head);
+        boolean room = room(head, 0);
         boolean rescue = stalledSinceLastAdmission() && counts.mostlyOutsideSql();
         if (!room && !rescue) {
             return null;
         }
         boolean due = head.overtaken && now - head.overtakenAt > head.timeout / 4;
-        int most = Math.min(mostOutFor(head, due), limits.fixedSize() ? limits.baseline() : Integer.MAX_VALUE);
-        boolean headFits = room && out < most;
-        boolean amongTheLast = out + 1 >= Math.min(open, most);
-        if (headFits && (due || queue.flows() == 1 || !amongTheLast)) {
+        if (queue.flows() == 1 && fits(head, head, due)) {
             return head;
         }
-        FlowShares shares = new FlowShares(leases);
-        Waiter minor = queue.firstOfFlow(shares::minor);
-        if (headFits) {
-            return minor != null && shares.dominant(head.lease.flow()) ? minor : head;
+        flows.count(now);
+        Waiter turn = due ? head : queue.whoseTurn(head, now);
+        if (fits(turn, head, due)) {
+            return turn;
         }
+        Waiter minor = queue.firstOfFlow(flows::minor);
         return minor != null
                         && ((room && out < mostOutFor(minor, true))
                                 || (rescue && out < hardLimit - keptInsideBaseline(minor, true)))
@@ -100,12 +99,23 @@ record AdmissionRules(
                 : null;
     }
 
-    private boolean roomInSql(Waiter head) {
-        if (counts.inSql() < limits.baseline()) {
+    private boolean fits(Waiter waiter, Waiter head, boolean due) {
+        int most = Math.min(mostOutFor(waiter, due), limits.fixedSize() ? limits.baseline() : Integer.MAX_VALUE);
+        int left = !due && counts.out() > 0 && flows.yields(waiter.account()) ? 1 : 0;
+        return counts.out() < Math.min(most, limits.ceiling() - left) && room(head, left);
+    }
+
+    /** Whether the baseline or the limit has room for one caller, and for this many more. */
+    private boolean room(Waiter head, int more) {
+        if (counts.out() + more < limits.baseline() && !(limits.suspended() && head.foundQueue)) {
+            return true;
+        }
+        if (counts.inSql() + more < limits.baseline()) {
             return counts.inSql() - counts.overdue() < limits.limit();
         }
         // While no statement ends, as behind a lock, a further connection would only hang too.
-        return counts.inSql() < limits.limit() && (counts.out() < open || statementsEnded > head.statementsBefore);
+        return counts.inSql() + more < limits.limit()
+                && (counts.out() < open || statementsEnded > head.statementsBefore);
     }
 
     /** The ceiling, less what is kept for deeper borrows and, unless {@code favoured}, for minor flows. */

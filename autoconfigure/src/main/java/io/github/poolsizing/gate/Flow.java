@@ -4,33 +4,79 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Tells kinds of work apart without reading a stack. A flow is the handler of the request that the thread serves, or
- * else the thread's name without its number. Flows are only compared, and none outlives the leases that have it.
+ * else the thread's name without its number. An instance is what one thread works for at the moment.
  */
 public final class Flow {
 
-    /** Goes to the front of the queue, since a health check that waits gets a busy instance restarted. */
-    public static final Object HEALTH_CHECK = new Object();
+    /** The flows that no handler of the application stands for. */
+    private enum Common {
+        ACTUATOR,
+        FILTERS;
 
-    private static final ThreadLocal<@Nullable Object> HANDLER = new ThreadLocal<>();
-
-    private Flow() {}
-
-    /** The calling thread works for this handler until {@link #leave}. */
-    public static void enter(Object handler) {
-        HANDLER.set(handler);
+        @Override
+        public String toString() {
+            return this == ACTUATOR ? "the actuator" : "requests before their handler";
+        }
     }
 
-    public static void leave() {
-        HANDLER.remove();
+    /** Goes to the front of the queue, since a health check that waits gets a busy instance restarted. */
+    public static final Object HEALTH_CHECK = Common.ACTUATOR;
+
+    private static final ThreadLocal<@Nullable Flow> CURRENT = new ThreadLocal<>();
+
+    /** Nanoseconds that the request spent in the web server's backlog. */
+    final long waitedBefore;
+
+    /** True until the request has had a connection, and with it work to lose. */
+    boolean refusable;
+
+    private final boolean wholeRequest;
+    private Object handler = Common.FILTERS;
+
+    private Flow(boolean wholeRequest, boolean refusable, long waitedBefore) {
+        this.wholeRequest = wholeRequest;
+        this.refusable = refusable;
+        this.waitedBefore = waitedBefore;
+    }
+
+    /** The calling thread serves a web request until {@link #leaveRequest}. */
+    public static void enterRequest(boolean refusable, long waitedBefore) {
+        CURRENT.set(new Flow(true, refusable, waitedBefore));
+    }
+
+    public static void leaveRequest() {
+        CURRENT.remove();
+    }
+
+    /** The calling thread works for this handler, whose {@code toString} names the flow. */
+    public static void enterHandler(Object handler) {
+        Flow flow = CURRENT.get();
+        if (flow == null) {
+            flow = new Flow(false, false, 0);
+            CURRENT.set(flow);
+        }
+        flow.handler = handler;
+        flow.refusable &= !HEALTH_CHECK.equals(handler);
+    }
+
+    /** Within a request, the flow stays the handler's for the filters that run after it. */
+    public static void leaveHandler() {
+        Flow flow = CURRENT.get();
+        if (flow != null && !flow.wholeRequest) {
+            CURRENT.remove();
+        }
+    }
+
+    static @Nullable Flow current() {
+        return CURRENT.get();
     }
 
     /** The handler, or the thread's whole name. Most borrows never need its {@link #key}. */
-    static Object current() {
-        Object handler = HANDLER.get();
-        return handler != null ? handler : Thread.currentThread().getName();
+    static Object of(@Nullable Flow current) {
+        return current != null ? current.handler : Thread.currentThread().getName();
     }
 
-    /** Equal for two values of {@link #current} that belong to one flow. */
+    /** Equal for two values of {@link #of} that belong to one flow. */
     static Object key(Object flow) {
         if (!(flow instanceof String name)) {
             return flow;
@@ -40,5 +86,17 @@ public final class Flow {
             end--;
         }
         return name.substring(0, end);
+    }
+
+    /** Whether the flow's callers may be refused early. */
+    static boolean ofRequests(Object key) {
+        return !(key instanceof String) && !HEALTH_CHECK.equals(key);
+    }
+
+    static String name(Object key) {
+        if (key instanceof String threads) {
+            return threads.isEmpty() ? "unnamed threads" : "threads " + threads + "*";
+        }
+        return key.toString();
     }
 }

@@ -5,6 +5,8 @@ import java.lang.ref.WeakReference;
 import java.sql.Connection;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
 import java.util.function.IntSupplier;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
@@ -50,30 +52,46 @@ public final class Gate {
 
     /** Waits for a turn. The lease must be released, whether or not a connection follows. */
     public Lease acquire(long timeoutNanos) throws NotAdmittedException, InterruptedException {
-        Lease lease = newLease();
+        Flow request = Flow.current();
+        Lease lease = newLease(request);
         if (lease.depth > 1 || !(admission.tryEnter(lease) || enterShortly(lease))) {
-            await(new Waiter(lease, clock.nanos(), timeoutNanos));
+            await(new Waiter(lease, clock.nanos(), timeoutNanos, request));
         }
-        return taken(lease);
+        return taken(lease, request);
     }
 
     /** A turn for the starter's own query, ahead of the queue. */
     public Lease acquireOwn(Duration timeout) throws NotAdmittedException, InterruptedException {
-        Lease lease = new Lease(borrower(), Lease.OWN, Flow.current());
+        Lease lease = new Lease(borrower(), Lease.OWN, Flow.of(null));
         await(new Waiter(lease, clock.nanos(), timeout.toNanos()));
         return lease;
     }
 
     /** Counts a connection that the caller already has, and has waited for since this time. */
     public Lease count(Connection connection, long askedAt) {
-        Lease lease = newLease();
+        Flow request = Flow.current();
+        Lease lease = newLease(request);
         long now = clock.nanos();
         lease.countedOnly = true;
         lease.connection = connection;
         lease.enterPhase(Lease.STARTING, now);
         admission.force(lease, now);
         statistics.waited(lease, now - askedAt);
-        return taken(lease);
+        return taken(lease, request);
+    }
+
+    /**
+     * For a gate that only counts: notes a web request that is about to wait in the pool itself, so that its flow shows
+     * in the readings. Returns what to tell whether it got a connection, or null where there is nothing to note.
+     */
+    public @Nullable Consumer<Boolean> watchWait() {
+        Flow request = Flow.current();
+        if (request == null || admission.out() < open.getAsInt()) {
+            return null;
+        }
+        Waiter waiter = new Waiter(new Lease(borrower(), 1, Flow.of(request)), clock.nanos(), 0, request);
+        admission.startWatching(waiter);
+        return served -> admission.stopWatching(waiter, served);
     }
 
     /** Notes the connection that the pool gave for a lease. */
@@ -118,6 +136,26 @@ public final class Gate {
         admission.limit(limits);
     }
 
+    /** Sets the quotas by {@link FlowReading#key}. Every other flow has none. */
+    public void limitFlows(Map<Object, FlowQuota> quotas) {
+        admission.limitFlows(quotas);
+    }
+
+    /** The flows that were seen while callers queued, or while {@code countHolders} was set. For one reader. */
+    public List<FlowReading> readFlows(boolean countHolders) {
+        return admission.readFlows(countHolders);
+    }
+
+    /** Requests that were refused early. */
+    public long refused() {
+        return statistics.refused.sum();
+    }
+
+    /** Requests that met the rule for that while the gate only counted. */
+    public long wouldRefuse() {
+        return statistics.wouldRefuse.sum();
+    }
+
     /** The deepest nesting seen, at least 1. */
     public int nesting() {
         return admission.deepestNesting();
@@ -135,7 +173,14 @@ public final class Gate {
         long longestHold =
                 active.stream().mapToLong(lease -> now - lease.admittedAt).max().orElse(0);
         int inSql = admission.counts(now).inSql();
-        return statistics.read(now, active.size(), inSql, waiting(), admission.longestWait(now), longestHold);
+        return statistics.read(
+                now,
+                active.size(),
+                inSql,
+                waiting(),
+                admission.longestWait(now),
+                longestHold,
+                admission.takeReturnedByOthers());
     }
 
     /** Takes back the leases whose connection broke, or was closed by way of a result set or of metadata. */
@@ -210,14 +255,14 @@ public final class Gate {
         return borrower;
     }
 
-    private Lease newLease() {
+    private Lease newLease(@Nullable Flow request) {
         Borrower borrower = borrower();
         int held = borrower.held();
         if (held > 0) {
             reclaim(closed);
             held = borrower.held();
         }
-        return new Lease(borrower, held + 1, Flow.current());
+        return new Lease(borrower, held + 1, Flow.of(request));
     }
 
     /**
@@ -266,7 +311,7 @@ public final class Gate {
         if (refusal == Reason.TIMED_OUT && Thread.interrupted()) {
             throw new InterruptedException();
         }
-        throw new NotAdmittedException(refusal, clock.nanos() - waiter.arrivedAt);
+        throw new NotAdmittedException(refusal, clock.nanos() - waiter.arrivedAt, waiter.cause);
     }
 
     /** A grant that ran out of memory halfway leaves the lease counted, though its waiter was never told. */
@@ -276,7 +321,10 @@ public final class Gate {
         }
     }
 
-    private Lease taken(Lease lease) {
+    private Lease taken(Lease lease, @Nullable Flow request) {
+        if (request != null) {
+            request.refusable = false;
+        }
         lease.borrower.took(lease);
         try {
             tracer.trace(lease, lease.depth);

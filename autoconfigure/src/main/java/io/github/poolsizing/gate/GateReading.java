@@ -14,6 +14,7 @@ package io.github.poolsizing.gate;
  * @param returned connections given back
  * @param failed those of them whose last statement failed
  * @param meanHold how long they were held on average
+ * @param ofOtherFlows the successful borrows while callers queued, apart from those of the flow that had most
  */
 public record GateReading(
         double seconds,
@@ -26,7 +27,8 @@ public record GateReading(
         long queued,
         long returned,
         long failed,
-        double meanHold) {
+        double meanHold,
+        long ofOtherFlows) {
 
     public long succeeded() {
         return returned - failed;

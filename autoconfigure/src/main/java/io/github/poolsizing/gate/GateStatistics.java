@@ -11,6 +11,8 @@ final class GateStatistics {
 
     final Percentiles waits;
     final Percentiles holds;
+    final LongAdder refused = new LongAdder();
+    final LongAdder wouldRefuse = new LongAdder();
 
     private final LeaseTable leases;
     private final AtomicInteger peak = new AtomicInteger();
@@ -59,7 +61,8 @@ final class GateStatistics {
     }
 
     /** For one reader at a time, who supplies what holds at this instant. */
-    GateReading read(long now, int active, int inSql, int waiting, long longestWait, long longestHold) {
+    GateReading read(
+            long now, int active, int inSql, int waiting, long longestWait, long longestHold, long ofOtherFlows) {
         long count = 0;
         long held = 0;
         for (LeaseTable.Slot slot : leases.slots()) {
@@ -83,6 +86,7 @@ final class GateStatistics {
                 queued.sumThenReset(),
                 count,
                 Math.min(count, failed.sumThenReset()),
-                count == 0 ? 0 : held / 1e9 / count);
+                count == 0 ? 0 : held / 1e9 / count,
+                ofOtherFlows);
     }
 }

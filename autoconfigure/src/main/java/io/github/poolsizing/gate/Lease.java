@@ -35,8 +35,12 @@ public final class Lease {
     /** 1 for a first borrow, more where the thread already holds connections. */
     final int depth;
 
-    private Object flow;
-    private boolean flowIsKey;
+    /** As {@link Flow#of} gives it. */
+    final Object flow;
+
+    /** Looked up when a queue first needs it. Guarded by the gate's lock. */
+    @Nullable
+    FlowAccount account;
 
     // Written before the lease enters the table.
     LeaseTable.@Nullable Slot slot;
@@ -160,14 +164,5 @@ public final class Lease {
 
     boolean own() {
         return depth == OWN;
-    }
-
-    /** Asked under the gate's lock. */
-    Object flow() {
-        if (!flowIsKey) {
-            flow = Flow.key(flow);
-            flowIsKey = true;
-        }
-        return flow;
     }
 }

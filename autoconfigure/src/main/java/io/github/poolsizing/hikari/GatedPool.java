@@ -10,6 +10,7 @@ import io.github.poolsizing.gate.GateLimits;
 import io.github.poolsizing.gate.Lease;
 import io.github.poolsizing.gate.NotAdmittedException;
 import io.github.poolsizing.gate.NotAdmittedException.Reason;
+import io.github.poolsizing.overload.RequestRefusedException;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.SQLTransientConnectionException;
@@ -20,6 +21,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.function.BiFunction;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.springframework.util.ClassUtils;
 
@@ -128,6 +130,11 @@ public final class GatedPool {
         } else if (source.isClosed()) {
             gate.close();
         }
+    }
+
+    /** Whether the pool is starting or suspended. Callers then wait for as long as that takes. */
+    public boolean paused() {
+        return System.nanoTime() - lastPaused < Gate.STALL.toNanos();
     }
 
     /** Whether a subclass may have lent connections of its own making, which {@link #reclaimForeign} must look at. */
@@ -250,6 +257,9 @@ public final class GatedPool {
         } catch (NotAdmittedException e) {
             return switch (e.reason()) {
                 case LIFTED -> count(within(timeout - spent(e.waited())), e.waited());
+                case OVERLOADED ->
+                    throw new RequestRefusedException(
+                            source.getPoolName() + " - The request was refused early: " + e.getMessage() + explanation);
                 case CLOSED -> throw new SQLException("HikariDataSource " + source + " has been closed.");
                 case TIMED_OUT -> {
                     timeouts.increment();
@@ -275,12 +285,17 @@ public final class GatedPool {
 
     private Connection count(Borrow borrow, long waited) throws SQLException {
         long start = System.nanoTime() - waited;
-        Connection connection;
+        Consumer<Boolean> watch = gate.watchWait();
+        Connection connection = null;
         try {
             connection = borrow.get();
         } catch (SQLTransientConnectionException e) {
             timeouts.increment();
             throw explained(e);
+        } finally {
+            if (watch != null) {
+                watch.accept(connection != null);
+            }
         }
         try {
             return LentConnection.wrap(connection, gate.count(connection, start));

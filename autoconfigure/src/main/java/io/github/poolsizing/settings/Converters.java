@@ -26,11 +26,12 @@ final class Converters {
     /** What to write for a key, to follow "Set it to". */
     static String expected(String key) {
         return switch (key) {
-            case "enabled", "database.probe", "database.pooler" -> "true or false";
+            case "enabled", "database.probe", "database.pooler", "requests.shed" -> "true or false";
             case "mode" -> "advise, static or adaptive";
             case "workload" -> "light, web-api or worker";
             case "database.cores", "host.cores" -> "a number of cores such as 8 or 0.5, or of millicores such as 3500m";
             case "peak.window" -> "a duration with its unit, such as 90s, 15m or 2h";
+            case "requests.max-wait" -> "a duration with its unit, such as 500ms or 2s";
             case "database.share" -> "a percentage above 0% and up to 100%, such as 25%";
             case "peak.headroom" -> "a percentage from 0% to 1000%, such as 25%";
             case "database.reserve", "replicas.surge" ->

@@ -34,6 +34,7 @@ public record PoolSizingProperties(
         Integer connectionsPerThread,
         Workload workload,
         @DefaultValue Peak peak,
+        @DefaultValue Requests requests,
         Map<String, PoolSizingProperties> pools) {
 
     /**
@@ -85,4 +86,13 @@ public record PoolSizingProperties(
     record Peak(
             @DefaultValue("15m") Duration window,
             @DefaultValue("25%") Amount headroom) {}
+
+    /**
+     * Web requests under overload.
+     *
+     * @param shed Whether to refuse a request early while its route is overloaded.
+     * @param maxWait How long a request may wait for a thread and a connection together. Needs a unit. Where it is not
+     *     set, the pool's connection-timeout, and at least 1s.
+     */
+    record Requests(@DefaultValue("true") boolean shed, Duration maxWait) {}
 }

@@ -63,6 +63,8 @@ public final class Settings {
                 explicit.minimumIdle(),
                 bound.values.peak().window(),
                 bound.values.peak().headroom(),
+                bound.values.requests().shed(),
+                bound.values.requests().maxWait(),
                 reader.text("spring.application.name", "application"),
                 ownSize,
                 propertyPrefix != null ? propertyPrefix : "<the prefix of " + name + ">",

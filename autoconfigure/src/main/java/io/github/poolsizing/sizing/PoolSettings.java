@@ -2,6 +2,7 @@ package io.github.poolsizing.sizing;
 
 import java.time.Duration;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The settings of one pool, with its overrides and its own HikariCP settings already taken into account.
@@ -10,6 +11,8 @@ import java.util.List;
  * @param declared where the user sized the pool and set a mode that resizes it, their size is part of {@code maxSize}
  * @param probe whether the starter may send SQL
  * @param minimumIdle known only where the user set it
+ * @param shed whether overloaded routes are refused early
+ * @param maxWait null unless the user set it
  * @param service the name under which replicas recognise each other
  * @param ownSize the pool's maximum-pool-size, known where the user set it, or may have: see {@link Declared#POSSIBLE_CAP}
  * @param prefix that of the pool's own properties
@@ -24,6 +27,8 @@ public record PoolSettings(
         Input<Integer> minimumIdle,
         Duration peakWindow,
         Amount peakHeadroom,
+        boolean shed,
+        @Nullable Duration maxWait,
         String service,
         Input<Integer> ownSize,
         String prefix,

@@ -3,6 +3,7 @@ package io.github.poolsizing.tuning;
 import io.github.poolsizing.control.Curve;
 import io.github.poolsizing.diagnosis.Holder;
 import io.github.poolsizing.diagnosis.Verdict;
+import io.github.poolsizing.overload.Shedding;
 import io.github.poolsizing.sizing.Finding;
 import io.github.poolsizing.sizing.Input;
 import io.github.poolsizing.sizing.Mode;
@@ -30,4 +31,5 @@ public record PoolStatus(
         List<Finding> findings,
         List<Curve.Point> curve,
         Verdict verdict,
-        List<Holder> holders) {}
+        List<Holder> holders,
+        List<Shedding.FlowState> flows) {}

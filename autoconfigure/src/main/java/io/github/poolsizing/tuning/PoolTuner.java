@@ -10,6 +10,8 @@ import io.github.poolsizing.fleet.FleetView;
 import io.github.poolsizing.fleet.LocalInstance;
 import io.github.poolsizing.gate.GateReading;
 import io.github.poolsizing.hikari.GatedPool;
+import io.github.poolsizing.overload.RequestThreads;
+import io.github.poolsizing.overload.Shedding;
 import io.github.poolsizing.sizing.Finding;
 import io.github.poolsizing.sizing.Mode;
 import io.github.poolsizing.sizing.Plan;
@@ -37,6 +39,8 @@ public final class PoolTuner {
     private final PoolSettings settings;
     private final DatabaseMonitor monitor;
     private final PoolController controller;
+    private final RequestThreads requestThreads;
+    private final Shedding shedding;
     private final PoolDiagnosis diagnosis;
     private final Timeline timeline = new Timeline();
 
@@ -48,14 +52,17 @@ public final class PoolTuner {
 
     private @Nullable Finding failure;
 
-    PoolTuner(String name, GatedPool pool, PoolSettings settings, LocalInstance instance) {
+    PoolTuner(
+            String name, GatedPool pool, PoolSettings settings, LocalInstance instance, RequestThreads requestThreads) {
         this.name = name;
         this.pool = pool;
         this.settings = settings;
         this.monitor = new DatabaseMonitor(pool, settings, instance);
         this.controller = new PoolController(
                 settings, monitor.observed(), pool.ownSettings().maximum(), InstantSource.system());
-        this.diagnosis = new PoolDiagnosis(name, pool, settings, monitor);
+        this.requestThreads = requestThreads;
+        this.shedding = new Shedding(pool.gate(), settings.maxWait());
+        this.diagnosis = new PoolDiagnosis(name, pool, settings, monitor, shedding);
         apply();
     }
 
@@ -107,7 +114,8 @@ public final class PoolTuner {
                 List.copyOf(findings),
                 controller.curve(),
                 diagnosis.verdict(),
-                diagnosis.holding().holders());
+                diagnosis.holding().holders(),
+                shedding.flows());
     }
 
     /** Holds a size until {@link #undo}. The message of an {@link IllegalArgumentException} is fit for the caller. */
@@ -150,6 +158,7 @@ public final class PoolTuner {
 
     synchronized void stop() {
         controller.unattended();
+        shedding.stop();
         apply();
     }
 
@@ -183,6 +192,13 @@ public final class PoolTuner {
         if (controller.settled() && !wasSettled) {
             announce();
         }
+        boolean sheds = settings.shed() && controller.settled() && (controller.adaptive() || controller.advising());
+        shedding.step(
+                sample.seconds(),
+                requestThreads.load(),
+                sample.open(),
+                sample.connectionTimeout(),
+                sheds && !pool.paused());
         diagnosis.update(sample, controller);
         // In advise mode the peak includes callers that wait inside HikariCP.
         int active = Math.min(sample.gate().peak(), sample.open());

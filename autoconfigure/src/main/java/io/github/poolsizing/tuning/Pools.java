@@ -5,6 +5,7 @@ import io.github.poolsizing.fleet.LocalInstance;
 import io.github.poolsizing.hikari.Bypass;
 import io.github.poolsizing.hikari.GatedPool;
 import io.github.poolsizing.hikari.OwnThread;
+import io.github.poolsizing.overload.RequestThreads;
 import io.github.poolsizing.sizing.PoolSettings;
 import java.util.Collection;
 import java.util.List;
@@ -37,6 +38,7 @@ public final class Pools {
     private static final int WORKERS = 4;
 
     private final LocalInstance instance = new LocalInstance();
+    private final RequestThreads requestThreads = new RequestThreads();
     private final Registry registry = new Registry();
     private final List<Consumer<String>> listeners = new CopyOnWriteArrayList<>();
     private final List<Bypass> refilling = new CopyOnWriteArrayList<>();
@@ -52,7 +54,7 @@ public final class Pools {
     public HikariDataSource manage(String name, HikariDataSource source, PoolSettings settings) {
         GatedPool pool = new GatedPool(source);
         Bypass bypass = new Bypass(source, pool);
-        PoolTuner tuner = new PoolTuner(name, pool, settings, instance);
+        PoolTuner tuner = new PoolTuner(name, pool, settings, instance, requestThreads);
         synchronized (this) {
             registry.add(new Registry.Managed(source, tuner, bypass));
             if (threads != null) {
@@ -92,6 +94,10 @@ public final class Pools {
 
     public Optional<PoolTuner> find(String name) {
         return Optional.ofNullable(registry.listed().get(name));
+    }
+
+    public RequestThreads requestThreads() {
+        return requestThreads;
     }
 
     /** Reasons by name. */
@@ -157,6 +163,7 @@ public final class Pools {
 
     private void tick(Executor workers) {
         review(() -> instance.tick(System.currentTimeMillis()));
+        review(() -> requestThreads.tick(System.nanoTime()));
         registry.all().forEach(entry -> entry.tuner().tick(workers));
         review(() -> {
             dropClosed();

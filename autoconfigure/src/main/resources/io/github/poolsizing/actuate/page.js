@@ -6,7 +6,7 @@ const PATIENCE_MILLIS = 10000;
 /** Worst first. A verdict that is not listed counts as a warning. */
 const TONES = ['bad', 'warn', 'note', 'good'];
 const VERDICTS = {
-  bad: ['POOL_LOCKED', 'STATEMENTS_HANG', 'CANNOT_CONNECT', 'SERVER_FULL', 'LEAK'],
+  bad: ['POOL_LOCKED', 'STATEMENTS_HANG', 'CANNOT_CONNECT', 'SERVER_FULL', 'LEAK', 'OVERLOADED'],
   note: ['OVERSIZED', 'WARMING_UP'],
   good: ['HEALTHY'],
 };
@@ -69,7 +69,7 @@ function figures({mode, state, size, usage}) {
     baseline(),
     figure('Size', size.current,
       `kept open; recommended ${size.recommended}, floor ${size.floor}, guaranteed ${size.guaranteed}, ceiling ${size.ceiling}`),
-    figure('Waiting', usage.waiting, `${number(usage.timeouts)} timed out so far`, usage.waiting ? 'warn' : ''),
+    figure('Waiting', usage.waiting, `${number(usage.timeouts)} timed out and ${number(usage.refused)} refused so far`, usage.waiting ? 'warn' : ''),
     figure('Throughput', number(usage.throughput), 'borrows per second'),
     figure('Wait, p99', millis(usage.waitMillis.p99), `median ${millis(usage.waitMillis.p50)}`),
     figure('Hold, p99', millis(usage.holdMillis.p99), `median ${millis(usage.holdMillis.p50)}`),
@@ -108,6 +108,9 @@ function showPool(name, pool) {
   fill('holders', ...pool.holders.map(({site, doing, share, outsideSql, frees}) => row(
     [el('code', '', site), el('p', 'muted', `meanwhile: ${doing}`)],
     [percent(share), bar(share)], percent(outsideSql), `about ${number(frees)}`)));
+  fill('flows', ...pool.flows.map(({name: flow, share, waiting, waitMillis, refused, wouldRefuse, overloaded}) => row(
+    [el('code', '', flow), el('p', 'muted', `${overloaded ? 'overloaded; ' : ''}${waiting} waiting`)],
+    [percent(share), bar(share)], millis(waitMillis), wouldRefuse ? `would be ${number(wouldRefuse)}` : number(refused))));
   fill('decisions', ...pool.decisions.map(({time, of, from, to, reason}, index) => el('li', '',
     el('span', 'mark', index + 1), el('b', '', `${of === 'limit' ? 'Limit' : 'Size'} ${from} → ${to}`),
     el('small', '', new Date(time).toLocaleString()), el('p', '', reason))).reverse());

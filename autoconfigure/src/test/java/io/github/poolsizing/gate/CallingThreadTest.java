@@ -98,7 +98,7 @@ class CallingThreadTest {
     }
 
     private void lendToAnotherThread() {
-        Lease lease = new Lease(new Borrower(gate, new Thread("other")), 1, Flow.current());
+        Lease lease = new Lease(new Borrower(gate, new Thread("other")), 1, Flow.of(null));
         assertThat(gate.admission.tryEnter(lease)).isTrue();
         gate.lent(lease, CONNECTION);
     }

@@ -96,6 +96,16 @@ final class GateDriver implements GateClock {
         return ask(new Borrower(gate, Thread.currentThread()), 1, flow);
     }
 
+    /** The first borrow of a web request. */
+    Borrow request(Object handler) {
+        Flow.enterRequest(true, 0);
+        try {
+            return borrow(handler);
+        } finally {
+            Flow.leaveRequest();
+        }
+    }
+
     /** The thread need not run. The gate unparks every thread but the current one. */
     Borrow borrowOn(Thread thread) {
         return ask(new Borrower(gate, thread), 1, WEB);
@@ -149,7 +159,8 @@ final class GateDriver implements GateClock {
     }
 
     private Borrow ask(Borrower borrower, int depth, Object flow) {
-        Borrow borrow = new Borrow(new Waiter(new Lease(borrower, depth, flow), now, TIMEOUT.toNanos()));
+        Borrow borrow =
+                new Borrow(new Waiter(new Lease(borrower, depth, flow), now, TIMEOUT.toNanos(), Flow.current()));
         borrows.add(borrow);
         if (depth == 1 && gate.admission.tryEnter(borrow.lease)) {
             borrow.waiter.answered = true;
@@ -210,7 +221,7 @@ final class GateDriver implements GateClock {
 
         /** A further borrow by the same caller. */
         Borrow nest() {
-            return ask(lease.borrower, lease.borrower.held() + 1, lease.flow());
+            return ask(lease.borrower, lease.borrower.held() + 1, lease.flow);
         }
 
         Borrow startStatement() {

@@ -6,6 +6,7 @@ import io.github.poolsizing.gate.GateLimits.Scope;
 import io.github.poolsizing.gate.NotAdmittedException.Reason;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Stream;
 import org.jetbrains.kotlinx.lincheck.Actor;
@@ -34,7 +35,10 @@ public final class GateModel {
         TIMEOUT_AND_GRANT(Step.HOLD, Step.RELEASE, Step.VISIT_IN_HASTE),
         TIMEOUT_AND_GRANT_BEFORE_ANOTHER(Step.HOLD, Step.RELEASE, Step.VISIT_IN_HASTE, Step.VISIT),
         INTERRUPT_AND_GRANT(Step.HOLD, Step.RELEASE, Step.VISIT_INTERRUPTED),
-        DOUBLE_RELEASE(Step.HOLD, Step.RELEASE, Step.RELEASE, Step.VISIT);
+        DOUBLE_RELEASE(Step.HOLD, Step.RELEASE, Step.RELEASE, Step.VISIT),
+        RETURN_AND_TWO_FLOWS(Step.HOLD, Step.RELEASE, Step.VISIT, Step.REQUEST),
+        QUOTA_AND_GRANT(Step.HOLD, Step.SET_QUOTA_AND_RELEASE, Step.REQUEST),
+        REFUSAL_BEFORE_ANOTHER(Step.HOLD, Step.SET_QUOTA_AND_RELEASE, Step.REQUEST, Step.VISIT);
 
         private final Step before;
         private final List<Step> threads;
@@ -59,11 +63,14 @@ public final class GateModel {
         VISIT,
         VISIT_IN_HASTE,
         VISIT_INTERRUPTED,
-        EXPECT_CLOSED
+        EXPECT_CLOSED,
+        REQUEST,
+        SET_QUOTA_AND_RELEASE
     }
 
     private final Gate gate = new Gate(new StoppedClock(), () -> 8, connection -> false);
     private final AtomicInteger holders = new AtomicInteger();
+    private final AtomicInteger refusals = new AtomicInteger();
     private Lease held;
     private volatile Throwable failure;
 
@@ -103,6 +110,8 @@ public final class GateModel {
                                 Percentiles.class.getName(),
                                 Tracer.class.getName(),
                                 Flow.class.getName(),
+                                FlowTable.class.getName(),
+                                FlowAccount.class.getName(),
                                 GateLimits.class.getName(),
                                 AdmissionRules.class.getName(),
                                 WaitQueue.class.getName())
@@ -131,6 +140,7 @@ public final class GateModel {
         int stillHeld = held == null || held.returned() ? 0 : 1;
         require(gate.admitted() == stillHeld, "a permit was lost or returned twice");
         require(gate.waiting() == 0, "the count of waiters is wrong");
+        require(gate.refused() == refusals.get(), "a refusal was counted and not delivered");
     }
 
     private void perform(Step step) throws NotAdmittedException, InterruptedException {
@@ -151,6 +161,11 @@ public final class GateModel {
             case RAISE -> gate.limit(GateLimits.fixed(2, 4, 1));
             case CUT -> cut();
             case CLOSE -> gate.close();
+            case REQUEST -> request();
+            case SET_QUOTA_AND_RELEASE -> {
+                gate.limitFlows(Map.of(Step.REQUEST, new FlowQuota(0, 1, "overloaded")));
+                held.release();
+            }
             case VISIT -> visit(PATIENT);
             case VISIT_IN_HASTE -> visitUnless(Reason.TIMED_OUT, 0);
             case VISIT_INTERRUPTED -> visitInterrupted();
@@ -173,6 +188,17 @@ public final class GateModel {
         } catch (NotAdmittedException e) {
             require(e.reason() == allowed, "refused for the wrong reason");
             return false;
+        }
+    }
+
+    /** A caller of another flow, which may be refused early. */
+    private void request() throws InterruptedException {
+        Flow.enterRequest(true, 0);
+        Flow.enterHandler(Step.REQUEST);
+        try {
+            refusals.addAndGet(visitUnless(Reason.OVERLOADED, PATIENT) ? 0 : 1);
+        } finally {
+            Flow.leaveRequest();
         }
     }
 

@@ -75,31 +75,6 @@ class QueueOrderTest {
     }
 
     @Test
-    void aMinorFlowWaitsItsTurnWhileConnectionsAreNotShort() {
-        pool.adaptive(20, 4, 2);
-        List<Borrow> holders = pool.inSql(4);
-        Borrow dominant = pool.borrow();
-        Borrow minor = pool.borrow("job");
-
-        holders.get(0).release();
-        assertThat(dominant.admitted()).isTrue();
-        assertThat(minor.waits()).isTrue();
-    }
-
-    @Test
-    void aFlowThatHoldsLessThanHalfIsNotOvertaken() {
-        pool.fixed(5, 5, 1);
-        List<Borrow> holders = pool.outsideSql(4);
-        pool.outsideSql(1, "mail");
-        Borrow mail = pool.borrow("mail");
-        Borrow minor = pool.borrow("job");
-
-        holders.get(0).release();
-        assertThat(mail.admitted()).isTrue();
-        assertThat(minor.waits()).isTrue();
-    }
-
-    @Test
     void theStarterTakesAnIdleConnectionAndShowsInNoFigure() {
         pool.adaptive(20, 2, 2);
         List<Borrow> holders = pool.inSql(2);

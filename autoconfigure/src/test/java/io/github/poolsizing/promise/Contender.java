@@ -6,10 +6,12 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
 
-/** A way to run the pool. The test and the benchmark compare every other constant with {@link #PLAIN}. */
+/** A way to run the pool. The test and the benchmark compare those with the starter with {@link #PLAIN}. */
 enum Contender {
     PLAIN("poolsizing.enabled=false"),
     STARTER,
+    /** Plain HikariCP behind a bulkhead, both tuned by hand for the scenario. */
+    BULKHEAD("poolsizing.enabled=false"),
     ADVISE("poolsizing.mode=advise");
 
     private final List<String> properties;
@@ -23,7 +25,7 @@ enum Contender {
     }
 
     boolean hasStarter() {
-        return this != PLAIN;
+        return this == STARTER || this == ADVISE;
     }
 
     String[] properties(Scenario scenario) {
@@ -32,14 +34,22 @@ enum Contender {
             all.addAll(scenario.settings());
         }
         if (this != STARTER) {
-            all.add("spring.datasource.hikari.maximum-pool-size=" + scenario.plainSize());
+            all.add("spring.datasource.hikari.maximum-pool-size=" + fixedSize(scenario));
+        }
+        if (this == BULKHEAD) {
+            all.add("bulkhead.path=" + scenario.bulkhead().path());
+            all.add("bulkhead.permits=" + scenario.bulkhead().permits());
         }
         return all.toArray(String[]::new);
     }
 
     /** How many connections the pool keeps open while it is idle. */
     int idleSize(App app, Scenario scenario) {
-        return hasStarter() ? app.report().size().current() : scenario.plainSize();
+        return hasStarter() ? app.report().size().current() : fixedSize(scenario);
+    }
+
+    private int fixedSize(Scenario scenario) {
+        return this == BULKHEAD ? scenario.bulkhead().poolSize() : scenario.plainSize();
     }
 
     @Override

@@ -106,12 +106,14 @@ final class Deployment implements AutoCloseable {
     private App startReplica(String url) {
         return App.start(App.builder()
                 .sources(Service.class)
+                .sources(scenario.beans())
                 .web(WebApplicationType.SERVLET)
                 .properties(database.properties())
                 .properties(
                         "spring.datasource.url=" + url,
                         "spring.datasource.hikari.connection-timeout="
                                 + scenario.timeout().toMillis(),
+                        "management.endpoint.health.probes.enabled=true",
                         "logging.level.io.github.poolsizing=error")
                 .properties(route.properties(scenario))
                 .properties(contender.properties(scenario)));

@@ -25,7 +25,7 @@ class OpenLoopBenchmark {
         List<Scenario> scenarios = Catalogue.selected(Catalogue.measured());
         Route route = Route.valueOf(System.getProperty("route", "DIRECT"));
         try (Postgres server = Postgres.start(Map.of())) {
-            for (Contender contender : Contender.values()) {
+            for (Contender contender : List.of(PLAIN, Contender.STARTER, Contender.ADVISE)) {
                 Deployment.run(server, Catalogue.warmUp(), contender, route);
             }
             System.out.println(HEADER);

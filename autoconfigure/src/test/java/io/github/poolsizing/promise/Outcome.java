@@ -20,6 +20,32 @@ record Outcome(List<Answer> answers, int mostConnections) {
         return count(Status.UNANSWERED);
     }
 
+    long refused() {
+        return count(Status.REFUSED);
+    }
+
+    /** Those with this prefix that were due in this time. */
+    Outcome of(String prefix, Duration from, Duration to) {
+        return new Outcome(
+                answers.stream()
+                        .filter(answer -> answer.request().startsWith(prefix))
+                        .filter(answer -> answer.due().compareTo(from) >= 0
+                                && answer.due().compareTo(to) < 0)
+                        .toList(),
+                mostConnections);
+    }
+
+    Outcome of(String prefix) {
+        return of(prefix, Duration.ZERO, Duration.ofDays(1));
+    }
+
+    long servedWithin(Duration time) {
+        return answers.stream()
+                .filter(answer ->
+                        answer.status() == Status.SERVED && answer.latency().compareTo(time) <= 0)
+                .count();
+    }
+
     /** By nearest rank, over the requests that start with the prefix. With fewer than 100 it is the slowest. */
     Duration p99(String prefix) {
         List<Duration> sorted = answers.stream()

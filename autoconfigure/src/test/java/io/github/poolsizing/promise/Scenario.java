@@ -19,6 +19,9 @@ final class Scenario {
         QUIET
     }
 
+    /** How an expert would guard the route that takes the load. */
+    record Bulkhead(String path, int permits, int poolSize) {}
+
     static final Duration QUIET_WINDOW = Duration.ofSeconds(1);
 
     private static final int HIKARI_DEFAULT_SIZE = 10;
@@ -26,12 +29,14 @@ final class Scenario {
     private final String name;
     private final Load load;
     private final List<String> settings = new ArrayList<>();
+    private final List<Class<?>> beans = new ArrayList<>();
     private Start start = Start.SETTLED;
     private Duration timeout = Duration.ofSeconds(1);
     private Duration connectDelay = Duration.ZERO;
     private int plainSize = HIKARI_DEFAULT_SIZE;
     private int replicas = 1;
     private String timed = "";
+    private Bulkhead bulkhead;
 
     Scenario(String name, Load load) {
         this.name = name;
@@ -72,6 +77,16 @@ final class Scenario {
         return this;
     }
 
+    /** A further bean of the service. */
+    Scenario bean(Class<?> type) {
+        beans.add(type);
+        return this;
+    }
+
+    Class<?>[] beans() {
+        return beans.toArray(Class<?>[]::new);
+    }
+
     /** The same hard limit for every contender. */
     Scenario maxSize(int size) {
         return againstFixed(size).setting("poolsizing.max-size=" + size);
@@ -80,6 +95,15 @@ final class Scenario {
     Scenario againstFixed(int size) {
         this.plainSize = size;
         return this;
+    }
+
+    Scenario againstBulkhead(String path, int permits, int poolSize) {
+        this.bulkhead = new Bulkhead(path, permits, poolSize);
+        return this;
+    }
+
+    Bulkhead bulkhead() {
+        return bulkhead;
     }
 
     Duration p99(Outcome outcome) {

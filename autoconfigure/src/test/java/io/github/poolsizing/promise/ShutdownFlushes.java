@@ -18,12 +18,12 @@ record ShutdownFlushes(int count) implements Load {
         List<CompletableFuture<Answer>> answers = Stream.generate(outbox::add)
                 .limit(count)
                 .map(flush -> flush.handle((took, failure) -> failure == null
-                        ? new Answer("flush", Status.SERVED, took, "flushed")
-                        : new Answer("flush", Status.FAILED, since(start), failure.toString())))
+                        ? new Answer("flush", Status.SERVED, Duration.ZERO, took, "flushed")
+                        : new Answer("flush", Status.FAILED, Duration.ZERO, since(start), failure.toString())))
                 .toList();
         app.close();
-        answers.forEach(
-                answer -> answer.complete(new Answer("flush", Status.UNANSWERED, since(start), "never flushed")));
+        answers.forEach(answer ->
+                answer.complete(new Answer("flush", Status.UNANSWERED, Duration.ZERO, since(start), "never flushed")));
         return answers;
     }
 

@@ -18,7 +18,13 @@ import java.util.stream.Stream;
 /** A fixed schedule of HTTP requests. Each is sent when it is due, whether or not earlier ones were answered. */
 record Traffic(List<Request> requests) implements Load {
 
-    record Request(Duration due, String path) {}
+    /** A request that fails or is refused is sent again at once, this many times. */
+    record Request(Duration due, String path, int retries) {
+
+        Request(Duration due, String path) {
+            this(due, path, 0);
+        }
+    }
 
     private static final Duration PATIENCE = Duration.ofSeconds(30);
     private static final HttpClient CLIENT =
@@ -54,7 +60,13 @@ record Traffic(List<Request> requests) implements Load {
 
     Traffic after(Duration delay) {
         return new Traffic(requests.stream()
-                .map(request -> new Request(request.due().plus(delay), request.path()))
+                .map(request -> new Request(request.due().plus(delay), request.path(), request.retries()))
+                .toList());
+    }
+
+    Traffic retried(int times) {
+        return new Traffic(requests.stream()
+                .map(request -> new Request(request.due(), request.path(), times))
                 .toList());
     }
 
@@ -69,20 +81,31 @@ record Traffic(List<Request> requests) implements Load {
         List<CompletableFuture<Answer>> answers = new ArrayList<>();
         long start = System.nanoTime();
         for (Request request : requests) {
-            HttpRequest http = app.request(request.path()).timeout(PATIENCE).build();
             long due = start + request.due().toNanos();
             TimeUnit.NANOSECONDS.sleep(due - System.nanoTime());
-            answers.add(CLIENT.sendAsync(http, HttpResponse.BodyHandlers.ofString())
-                    .handle((response, failure) -> answer(request.path(), due, response, failure)));
+            answers.add(send(app, request, due, request.retries()));
         }
         return answers;
     }
 
-    private static Answer answer(String path, long due, HttpResponse<String> response, Throwable failure) {
+    static CompletableFuture<Answer> send(App app, Request request, long due, int retries) {
+        HttpRequest http = app.request(request.path()).timeout(PATIENCE).build();
+        return CLIENT.sendAsync(http, HttpResponse.BodyHandlers.ofString())
+                .handle((response, failure) -> answer(request, due, response, failure))
+                .thenCompose(answer ->
+                        retries > 0 && answer.status() != Status.SERVED && answer.status() != Status.UNANSWERED
+                                ? send(app, request, due, retries - 1)
+                                : CompletableFuture.completedFuture(answer));
+    }
+
+    private static Answer answer(Request request, long due, HttpResponse<String> response, Throwable failure) {
         Duration latency = Duration.ofNanos(System.nanoTime() - due);
         if (failure != null) {
-            return new Answer(path, Status.UNANSWERED, latency, failure.toString());
+            return new Answer(request.path(), Status.UNANSWERED, request.due(), latency, failure.toString());
         }
-        return new Answer(path, response.statusCode() == 200 ? Status.SERVED : Status.FAILED, latency, response.body());
+        boolean refused = response.statusCode() == 503
+                && response.headers().firstValue("Retry-After").isPresent();
+        Status status = refused ? Status.REFUSED : response.statusCode() == 200 ? Status.SERVED : Status.FAILED;
+        return new Answer(request.path(), status, request.due(), latency, response.body());
     }
 }

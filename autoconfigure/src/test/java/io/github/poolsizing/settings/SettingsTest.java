@@ -53,6 +53,8 @@ class SettingsTest {
                         notSet(),
                         Duration.ofMinutes(15),
                         Amount.percent(25),
+                        true,
+                        null,
                         "application",
                         Input.unknown("not set"),
                         "spring.datasource.hikari",
@@ -83,6 +85,7 @@ class SettingsTest {
                   pools.dataSource.enabled: false
                 spring.application.name: orders
                 poolsizing.database.pooler: true
+                poolsizing.requests: {shed: false, max-wait: 1500 ms}
                 """).pool();
 
         Declared declared = new Declared(
@@ -111,6 +114,8 @@ class SettingsTest {
                         notSet(),
                         Duration.ofSeconds(90),
                         Amount.percent(10),
+                        false,
+                        Duration.ofMillis(1500),
                         "orders",
                         Input.unknown("not set"),
                         "spring.datasource.hikari",

@@ -82,7 +82,7 @@ class FleetTest {
         int decisions = decisionsOnLimits(world);
         for (int pause = 0; pause < 5; pause++) {
             world.locked = true;
-            world.run(0.3);
+            world.run(0.4);
             world.locked = false;
             world.run(2);
         }

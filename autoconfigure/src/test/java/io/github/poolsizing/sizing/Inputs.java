@@ -56,6 +56,8 @@ public final class Inputs {
                 declared(null),
                 peakWindow,
                 Amount.percent(25),
+                true,
+                null,
                 "service",
                 declared(null),
                 "spring.datasource.hikari",

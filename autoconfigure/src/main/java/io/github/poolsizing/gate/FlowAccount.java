@@ -1,0 +1,85 @@
+package io.github.poolsizing.gate;
+
+import java.util.Comparator;
+import java.util.NavigableSet;
+import java.util.TreeSet;
+import org.jspecify.annotations.Nullable;
+
+/** What one flow has at a gate, and has lately had. Guarded by the gate's lock. */
+final class FlowAccount {
+
+    final Object key;
+
+    /** Its first borrows in the gate's queue, in order of arrival. */
+    final NavigableSet<Waiter> queued = byArrival();
+
+    /** Those that wait in the pool itself, at a gate that only counts. */
+    final NavigableSet<Waiter> inPool = byArrival();
+
+    /** Null unless the flow is overloaded. */
+    @Nullable
+    FlowQuota quota;
+
+    /** Nanoseconds for which it held the connections that it has returned. It fades. */
+    double used;
+
+    // As of the table's last count.
+    int held;
+    long heldFor;
+
+    long lastSeen;
+    boolean dropped;
+    long returned;
+
+    // For the readings.
+    double sampled;
+    long arrived;
+    long refused;
+    long wouldRefuse;
+    private long served;
+    private long longestWait;
+    private double meanWait;
+
+    FlowAccount(Object key) {
+        this.key = key;
+    }
+
+    /** The connection time that decides whose turn it is. */
+    double usage() {
+        return used + heldFor;
+    }
+
+    int waiting() {
+        return queued.size() + inPool.size();
+    }
+
+    /** Notes the end of a wait, other than by a refusal. */
+    void waited(Waiter waiter, boolean gotTurn, long now) {
+        served += gotTurn ? 1 : 0;
+        longestWait = Math.max(longestWait, waiter.waitedInAll(now));
+        meanWait += (now - waiter.arrivedAt - meanWait) / Math.min(20, Math.max(1, served));
+    }
+
+    FlowReading read(double sampledInAll, long now) {
+        NavigableSet<Waiter> waiters = queued.isEmpty() ? inPool : queued;
+        long longest =
+                Math.max(longestWait, waiters.isEmpty() ? 0 : waiters.first().waitedInAll(now));
+        longestWait = 0;
+        return new FlowReading(
+                key,
+                Flow.ofRequests(key),
+                held,
+                waiting(),
+                arrived,
+                served,
+                longest / 1e9,
+                sampledInAll == 0 ? 0 : sampled / sampledInAll,
+                meanWait / 1e9,
+                refused,
+                wouldRefuse);
+    }
+
+    private static NavigableSet<Waiter> byArrival() {
+        return new TreeSet<>(Comparator.comparingLong(waiter -> waiter.ticket));
+    }
+}

@@ -1,0 +1,106 @@
+package io.github.poolsizing.overload;
+
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.concurrent.atomic.LongAdder;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Follows the web server's request threads, and the backlog that forms when they run out. A server does not tell how long
+ * a request has waited there. But it starts them in order, so the wait follows from how many have come and started.
+ */
+public final class RequestThreads {
+
+    /** The longest step of time that counts. The rest was a pause of the JVM, which is no overload. */
+    static final double LONGEST_STEP = 0.25;
+
+    private static final double FLOWS_REMEMBERED = 10;
+    private static final int MOST_MARKS = 1024;
+
+    /**
+     * What the server says of itself.
+     *
+     * @param threads the most that it runs
+     * @param tasks those that run or wait for a thread
+     */
+    public record Use(int threads, int tasks) {
+
+        public static final Use UNKNOWN = new Use(0, 0);
+    }
+
+    /** This many requests had come by that time. */
+    private record Mark(double time, long arrived) {}
+
+    private final LongAdder started = new LongAdder();
+    private volatile Supplier<Use> server = () -> Use.UNKNOWN;
+    private volatile ServerLoad load = ServerLoad.NONE;
+    private volatile boolean busy;
+    private volatile @Nullable Object lastFlow;
+    private volatile boolean flowChanged;
+
+    // The ticking thread's own.
+    private final Deque<Mark> marks = new ArrayDeque<>();
+    private final Trend starts = new Trend();
+    private long lastTick;
+    private double now;
+    private double flowChangedAt = Double.NEGATIVE_INFINITY;
+
+    public void readFrom(Supplier<Use> source) {
+        server = source;
+    }
+
+    /** Notes that a request has got its thread. Returns about how many nanoseconds it waited for that. */
+    public long requestStarted() {
+        started.increment();
+        return (long) (1e9 * load.oldestWait());
+    }
+
+    /** Notes the flow of a request that users or the platform wait for. */
+    public void asks(Object flow) {
+        if (busy) {
+            Object last = lastFlow;
+            if (!flow.equals(last)) {
+                lastFlow = flow;
+                flowChanged = flowChanged || last != null;
+            }
+        }
+    }
+
+    public ServerLoad load() {
+        return load;
+    }
+
+    /** For one thread, many times a second. */
+    public void tick(long nanos) {
+        double seconds = Math.max(0, Math.min((nanos - lastTick) / 1e9, LONGEST_STEP));
+        lastTick = nanos;
+        now += seconds;
+        Use use = server.get();
+        busy = use.threads() > 0 && 2 * use.tasks() >= use.threads();
+        if (!busy) {
+            lastFlow = null;
+        }
+        if (flowChanged) {
+            flowChanged = false;
+            flowChangedAt = now;
+        }
+
+        long begun = started.sum();
+        int backlog = Math.max(0, use.tasks() - use.threads());
+        starts.add(now, begun);
+        while (!marks.isEmpty() && (backlog == 0 || marks.getFirst().arrived <= begun)) {
+            marks.removeFirst();
+        }
+        if (backlog > 0 && marks.size() < MOST_MARKS) {
+            marks.addLast(new Mark(now, begun + backlog));
+        }
+        load = new ServerLoad(
+                use.threads(),
+                backlog,
+                backlog == 0 ? 0 : load.standing() + seconds,
+                marks.isEmpty() ? 0 : now - marks.getFirst().time,
+                backlog / Math.max(0.001, (double) starts.change()),
+                now - flowChangedAt < FLOWS_REMEMBERED);
+    }
+}

@@ -1,0 +1,17 @@
+package io.github.poolsizing.overload;
+
+/**
+ * The web server's request threads at one instant. Times are in seconds.
+ *
+ * @param threads the most that it runs, or 0 where it has no bound or is unknown
+ * @param backlog requests that wait for one
+ * @param standing how long there has been a backlog
+ * @param oldestWait how long its first request has waited
+ * @param expectedWait how long a request that arrives now will wait, at the rate of the last second
+ * @param severalFlows whether more than one flow has asked lately while half of the threads were busy
+ */
+public record ServerLoad(
+        int threads, int backlog, double standing, double oldestWait, double expectedWait, boolean severalFlows) {
+
+    public static final ServerLoad NONE = new ServerLoad(0, 0, 0, 0, 0, false);
+}

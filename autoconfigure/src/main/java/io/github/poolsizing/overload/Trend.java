@@ -1,0 +1,23 @@
+package io.github.poolsizing.overload;
+
+import java.util.ArrayDeque;
+import java.util.Deque;
+
+/** How a number has changed over the last second. It holds one value for each tick of that second. */
+final class Trend {
+
+    private record Value(double time, long value) {}
+
+    private final Deque<Value> values = new ArrayDeque<>();
+
+    void add(double time, long value) {
+        values.addLast(new Value(time, value));
+        while (time - values.getFirst().time > 1) {
+            values.removeFirst();
+        }
+    }
+
+    long change() {
+        return values.isEmpty() ? 0 : values.getLast().value - values.getFirst().value;
+    }
+}

@@ -1,0 +1,178 @@
+package io.github.poolsizing.overload;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.github.poolsizing.gate.FlowQuota;
+import io.github.poolsizing.gate.FlowReading;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import org.junit.jupiter.api.Test;
+
+/** One route on 200 threads, whose database serves 100 requests a second, in steps of 50 ms. */
+class FlowWatchTest {
+
+    private static final double STEP = 0.05;
+    private static final int THREADS = 200;
+
+    private final RequestThreads threads = new RequestThreads();
+    private final FlowWatch watch = new FlowWatch();
+
+    /** The times of arrival. */
+    private final Deque<Double> backlog = new ArrayDeque<>();
+
+    private final Deque<Double> waiting = new ArrayDeque<>();
+    private double now;
+    private double maxWait = 1;
+    private int capacity = 100;
+    private boolean closedLoop;
+    private boolean probed;
+    private boolean growing;
+    private long arrived;
+    private long served;
+    private long refused;
+    private FlowQuota quota;
+
+    FlowWatchTest() {
+        threads.readFrom(() -> new RequestThreads.Use(THREADS, waiting.size() + backlog.size()));
+    }
+
+    @Test
+    void lastingOverloadIsRefusedAndTheRestIsServedInTime() {
+        run(6, 500);
+        long before = served;
+        run(5, 500);
+
+        assertThat(served - before).isEqualTo(500);
+        assertThat(now - waiting.getFirst()).isLessThan(maxWait);
+        assertThat(backlog).isEmpty();
+        assertThat(quota.reason()).isEqualTo("route waited for longer than poolsizing.requests.max-wait, 1.0 s.");
+    }
+
+    @Test
+    void refusalsEndWithTheOverload() {
+        run(8, 200);
+        long before = refused;
+        run(4, 40);
+
+        assertThat(before).isPositive();
+        assertThat(refused).isEqualTo(before);
+        assertThat(quota).isNull();
+    }
+
+    @Test
+    void aBurstIsWorkedOffHoweverLongThatTakes() {
+        probed = true;
+        arrive(1000);
+        run(30, 60);
+
+        assertThat(waiting).hasSizeLessThan(5);
+        assertThat(refused).isZero();
+    }
+
+    @Test
+    void aStandingQueueWithinMaxWaitIsNoOverload() {
+        maxWait = 6;
+        closedLoop = true;
+        arrive(500);
+        run(60, 0);
+
+        assertThat(refused).isZero();
+    }
+
+    @Test
+    void aDatabaseThatIsBackWithinMaxWaitCostsNoRequest() {
+        maxWait = 30;
+        run(5, 60);
+        capacity = 0;
+        run(20, 60);
+        capacity = 100;
+        run(40, 60);
+
+        assertThat(waiting).hasSizeLessThan(5);
+        assertThat(refused).isZero();
+    }
+
+    @Test
+    void aPauseOfTheJvmIsNoOverload() {
+        run(5, 80);
+        now += 10;
+        arrive(800);
+        step(10);
+        run(45, 80);
+
+        assertThat(refused).isZero();
+    }
+
+    @Test
+    void aFlowThatTakesTheThreadsIsRefusedOnlyWhileOthersAsk() {
+        maxWait = 30;
+        run(8, 200);
+        assertThat(refused).isZero();
+
+        probed = true;
+        run(1, 200);
+        assertThat(backlog).isEmpty();
+        assertThat(waiting.size()).isBetween(50, 100);
+        assertThat(quota.reason()).contains("most of the 200 request threads");
+    }
+
+    @Test
+    void nothingIsRefusedWhileThePoolGrows() {
+        growing = true;
+        run(10, 200);
+
+        assertThat(refused).isZero();
+    }
+
+    private void run(double seconds, int perSecond) {
+        for (long i = Math.round(seconds / STEP); i > 0; i--) {
+            now += STEP;
+            arrive((int) Math.round(perSecond * STEP));
+            step(STEP);
+        }
+    }
+
+    private void arrive(int requests) {
+        for (int i = 0; i < requests; i++) {
+            backlog.add(now);
+        }
+    }
+
+    private void step(double seconds) {
+        for (int i = 0; i < capacity * STEP && waiting.poll() != null; i++) {
+            served++;
+            arrive(closedLoop ? 1 : 0);
+        }
+        while (quota != null && waiting.size() > quota.waiting()) {
+            waiting.removeLast();
+            refused++;
+        }
+        while (waiting.size() < THREADS && !backlog.isEmpty()) {
+            threads.requestStarted();
+            threads.asks("route");
+            arrived++;
+            double since = backlog.poll();
+            if (quota != null && waiting.size() >= quota.waiting()) {
+                refused++;
+            } else {
+                waiting.add(since);
+            }
+        }
+        if (probed) {
+            threads.asks("probe");
+        }
+        threads.tick(Math.round(now * 1e9));
+        double longest = waiting.isEmpty() ? 0 : now - waiting.getFirst();
+        var flow = new FlowReading(Name.ROUTE, true, 0, waiting.size(), arrived, served, longest, 1, 0, refused, 0);
+        quota = watch.next(seconds, flow, threads.load(), maxWait, growing);
+    }
+
+    private enum Name {
+        ROUTE;
+
+        @Override
+        public String toString() {
+            return "route";
+        }
+    }
+}
