@@ -1,6 +1,8 @@
 package io.github.poolsizing.sample;
 
 import jakarta.annotation.PreDestroy;
+import jakarta.servlet.http.HttpServletRequest;
+import java.net.URI;
 import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
 import org.springframework.http.HttpStatus;
@@ -28,13 +30,16 @@ class LoadController {
     /** Takes JSON rather than a form, which any web page could make a browser post to this machine. */
     @PostMapping
     @ResponseStatus(HttpStatus.ACCEPTED)
-    synchronized Load.Status start(@RequestBody LoadRequest request) throws InterruptedException {
+    synchronized Load.Status start(@RequestBody LoadRequest request, HttpServletRequest http)
+            throws InterruptedException {
         // Checked first, so that a refused request leaves the current load running.
-        Workload workload = request.checkedWorkload();
+        Object workload = request.checkedWorkload();
         int threads = request.checkedThreads();
         int seconds = request.checkedSeconds();
         stop();
-        latest = new Load(pool, workload, threads, seconds);
+        latest = workload instanceof HttpLoad.Kind kind
+                ? new HttpLoad(URI.create("http://127.0.0.1:" + http.getLocalPort()), kind, seconds)
+                : new PoolLoad(pool, (Workload) workload, threads, seconds);
         return latest.status();
     }
 

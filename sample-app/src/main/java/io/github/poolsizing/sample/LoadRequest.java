@@ -1,6 +1,7 @@
 package io.github.poolsizing.sample;
 
-import java.util.Arrays;
+import java.util.List;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.http.HttpStatus;
 import org.springframework.web.server.ResponseStatusException;
@@ -11,11 +12,14 @@ record LoadRequest(
         @Nullable Integer threads,
         @Nullable Integer seconds) {
 
-    Workload checkedWorkload() {
-        return Arrays.stream(Workload.values())
+    /** A {@link Workload} or an {@link HttpLoad.Kind}. */
+    Object checkedWorkload() {
+        List<Object> all = Stream.<Object>concat(Stream.of(Workload.values()), Stream.of(HttpLoad.Kind.values()))
+                .toList();
+        return all.stream()
                 .filter(known -> known.toString().equals(workload))
                 .findFirst()
-                .orElseThrow(() -> refusal("workload must be one of " + Arrays.toString(Workload.values())));
+                .orElseThrow(() -> refusal("workload must be one of " + all));
     }
 
     int checkedThreads() {
