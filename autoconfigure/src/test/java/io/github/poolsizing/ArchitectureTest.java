@@ -26,9 +26,10 @@ class ArchitectureTest {
         "web,      gate overload springframework servlet catalina coyote tomcat jetty",
         "fleet,    sizing gate database hikari zaxxer logging",
         "diagnosis, sizing control gate overload database hikari fleet zaxxer logging",
-        "tuning,   diagnosis sizing control gate overload hikari fleet zaxxer logging",
+        "history,  diagnosis sizing control logging",
+        "tuning,   history diagnosis sizing control gate overload hikari fleet zaxxer logging",
         "settings, sizing zaxxer springframework logging",
-        "actuate,  diagnosis sizing control gate overload hikari fleet tuning settings springframework micrometer jackson"
+        "actuate,  history diagnosis sizing control gate overload hikari fleet tuning settings springframework micrometer jackson"
     })
     void aPackageImportsOnlyWhatLiesBelowIt(String name, String allowed) {
         String[] packages = Stream.concat(

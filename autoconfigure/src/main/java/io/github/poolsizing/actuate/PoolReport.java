@@ -40,6 +40,7 @@ public record PoolReport(
         @Nullable List<Point> curve,
         @Nullable List<Holder> holders,
         @Nullable List<FlowReport> flows,
+        @Nullable List<IncidentReport> incidents,
         @Nullable List<Moment> timeline)
         implements OperationResponseBody {
 
@@ -129,6 +130,7 @@ public record PoolReport(
                 null,
                 null,
                 null,
+                null,
                 null);
     }
 
@@ -182,6 +184,7 @@ public record PoolReport(
                         .toList(),
                 status.holders().stream().map(PoolReport::rounded).toList(),
                 FlowReport.of(status.flows()),
+                tuner.incidents().stream().map(IncidentReport::of).toList(),
                 withTimeline
                         ? tuner.timeline().points().stream().map(Moment::of).toList()
                         : null);
@@ -216,7 +219,7 @@ public record PoolReport(
                 Millis.of(pool.gate().holds()));
     }
 
-    private static Holder rounded(Holder holder) {
+    static Holder rounded(Holder holder) {
         return new Holder(
                 holder.site(),
                 holder.doing(),

@@ -16,6 +16,7 @@ import org.springframework.beans.factory.DisposableBean;
 import org.springframework.beans.factory.SmartInitializingSingleton;
 import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.beans.factory.config.SmartInstantiationAwareBeanPostProcessor;
+import org.springframework.boot.autoconfigure.AutoConfigurationPackages;
 import org.springframework.boot.context.properties.ConfigurationProperties;
 import org.springframework.core.Ordered;
 import org.springframework.core.PriorityOrdered;
@@ -87,6 +88,9 @@ final class PoolPostProcessor
 
     @Override
     public void afterSingletonsInstantiated() {
+        if (AutoConfigurationPackages.has(beans)) {
+            pools.applicationCode().setPackages(AutoConfigurationPackages.get(beans));
+        }
         Set<String> names = new TreeSet<>();
         boolean moreToCome = registrarInUse() || finder.expectsMore();
         for (String beanName : beans.getBeanNamesForType(DataSource.class, true, false)) {

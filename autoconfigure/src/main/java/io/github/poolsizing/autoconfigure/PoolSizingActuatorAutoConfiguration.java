@@ -5,7 +5,11 @@ import io.github.poolsizing.actuate.PoolSizingEndpoint;
 import io.github.poolsizing.actuate.PoolSizingJmxWrites;
 import io.github.poolsizing.actuate.PoolSizingMeters;
 import io.github.poolsizing.actuate.PoolSizingWebExtension;
+import io.github.poolsizing.actuate.WaitObservations;
 import io.micrometer.core.instrument.binder.MeterBinder;
+import io.micrometer.observation.ObservationRegistry;
+import org.springframework.beans.factory.ObjectProvider;
+import org.springframework.beans.factory.SmartInitializingSingleton;
 import org.springframework.boot.actuate.autoconfigure.endpoint.condition.ConditionalOnAvailableEndpoint;
 import org.springframework.boot.actuate.autoconfigure.health.ConditionalOnEnabledHealthIndicator;
 import org.springframework.boot.actuate.health.Health;
@@ -91,6 +95,13 @@ public final class PoolSizingActuatorAutoConfiguration {
                     .withDetails(HealthDetails.of(processor.pools()))
                     .build();
         }
+    }
+
+    /** The registry is asked for late, so that its handlers may depend on a pool. */
+    @Bean
+    SmartInitializingSingleton poolSizingWaitObservations(
+            PoolPostProcessor processor, ObjectProvider<ObservationRegistry> registries) {
+        return () -> registries.ifUnique(registry -> WaitObservations.register(processor.pools(), registry));
     }
 
     @Configuration(proxyBeanMethods = false)

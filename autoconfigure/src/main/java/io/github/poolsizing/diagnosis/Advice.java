@@ -14,6 +14,8 @@ import java.util.Optional;
 /** Findings on settings, each with the property to paste. */
 public final class Advice {
 
+    public static final String OWN_SIZE_KEPT = "OWN_SIZE_KEPT";
+
     private static final Duration SLOW_CONNECT = Duration.ofMillis(200);
 
     private final String prefix;
@@ -49,6 +51,17 @@ public final class Advice {
                 "CAPPED_IN_CODE",
                 "The pool is configured in code, where setMaximumPoolSize(10) cannot be told from HikariCP's default, so it never grows above 10.",
                 "Set poolsizing.max-size, or poolsizing.pools.<name>.max-size for this pool alone, to the most that it may open. A max-size of 10 keeps the cap.");
+    }
+
+    /** For a pool that is only observed. */
+    public Optional<Finding> ownSizeKept(Input<Integer> ownSize) {
+        return when(
+                ownSize.known() && !ownSize.equals(Declared.POSSIBLE_CAP),
+                OWN_SIZE_KEPT,
+                "The pool has its own maximum-pool-size, so it works as before. You get verdicts, holders, incidents and"
+                        + " a check of the fleet's budget, but no resizing and no protection from overload.",
+                "For those, set poolsizing.mode=adaptive. Your size of " + ownSize.orElse(0)
+                        + " then stays the most that it opens.");
     }
 
     /** For a pool that is only observed. */

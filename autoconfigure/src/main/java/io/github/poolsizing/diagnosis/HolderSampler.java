@@ -32,8 +32,9 @@ final class HolderSampler {
     private static final long LOOK_NANOS = 25_000_000;
 
     private final Gate gate;
+    private final ApplicationCode code;
     private final Ranking ranking = new Ranking();
-    private final Leaks leaks = new Leaks();
+    private final Leaks leaks;
     private final Set<String> borrowers = new LinkedHashSet<>();
     private @Nullable String nestingSite;
     private boolean jpa;
@@ -45,7 +46,9 @@ final class HolderSampler {
     private Stall stall = Stall.NONE;
     private int agreeing;
 
-    HolderSampler(Gate gate) {
+    HolderSampler(Gate gate, ApplicationCode code) {
+        this.code = code;
+        this.leaks = new Leaks(code);
         this.gate = gate;
     }
 
@@ -89,8 +92,8 @@ final class HolderSampler {
         leaks.update(out, seconds);
         leaks.suspect()
                 .filter(lease -> mayLook())
-                .ifPresent(
-                        lease -> leaks.examine(lease, new Stack(lease.thread().getStackTrace())));
+                .ifPresent(lease ->
+                        leaks.examine(lease, new Stack(code, lease.thread().getStackTrace())));
         if (out.isEmpty() || !mayLook()) {
             return;
         }
@@ -98,7 +101,7 @@ final class HolderSampler {
         String abandonedAt = leaks.siteOf(lease).orElse(null);
         Thread holder = lease.thread();
         StackTraceElement[] frames = abandonedAt == null ? holder.getStackTrace() : new StackTraceElement[0];
-        Stack stack = new Stack(frames);
+        Stack stack = new Stack(code, frames);
         if (!lease.returned()) { // otherwise the thread is already at something else
             ranking.add(
                     abandonedAt != null ? abandonedAt : stack.site(borrowers).orElse(UNKNOWN),
@@ -119,7 +122,7 @@ final class HolderSampler {
     }
 
     private void learn(Tracer.Trace trace) {
-        Stack stack = new Stack(trace.stack().getStackTrace());
+        Stack stack = new Stack(code, trace.stack().getStackTrace());
         jpa |= stack.inJpa();
         stack.innermost().ifPresent(site -> {
             if (borrowers.add(site) && borrowers.size() > BORROWERS) {

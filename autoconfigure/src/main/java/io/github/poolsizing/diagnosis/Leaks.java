@@ -39,6 +39,12 @@ final class Leaks {
     private int mostAbandoned;
     private double sinceGrowth = GROWING_SECONDS;
 
+    private final ApplicationCode code;
+
+    Leaks(ApplicationCode code) {
+        this.code = code;
+    }
+
     void update(List<Lease> out, double seconds) {
         watched.keySet().retainAll(new HashSet<>(out));
         for (Lease lease : out) {
@@ -74,7 +80,7 @@ final class Leaks {
         Throwable borrow = lease.stack();
         watch.site = borrow == null
                 ? null
-                : new Stack(borrow.getStackTrace()).innermost().orElse(null);
+                : new Stack(code, borrow.getStackTrace()).innermost().orElse(null);
         long heldByThread = watched.entrySet().stream()
                 .filter(other -> other.getKey().thread() == lease.thread() && other.getValue().unused > UNUSED_SECONDS)
                 .count();

@@ -41,14 +41,19 @@ public final class PoolDiagnosis {
     private boolean warm;
 
     public PoolDiagnosis(
-            String name, GatedPool pool, PoolSettings settings, DatabaseMonitor monitor, Shedding shedding) {
+            String name,
+            GatedPool pool,
+            PoolSettings settings,
+            DatabaseMonitor monitor,
+            Shedding shedding,
+            ApplicationCode code) {
         this.shedding = shedding;
         this.name = name;
         this.pool = pool;
         this.settings = settings;
         this.monitor = monitor;
         this.collector = new EvidenceCollector(pool, monitor);
-        this.sampler = new HolderSampler(pool.gate());
+        this.sampler = new HolderSampler(pool.gate(), code);
         this.advice = new Advice(settings.prefix());
     }
 
@@ -100,6 +105,7 @@ public final class PoolDiagnosis {
                     .ifPresent(findings::add);
         }
         if (controller.advising()) {
+            advice.ownSizeKept(settings.ownSize()).ifPresent(findings::add);
             advice.wouldRefuse(shedding.flows()).ifPresent(findings::add);
         } else {
             advice.possibleCap(settings.ownSize(), controller.plan().ceiling()).ifPresent(findings::add);
@@ -143,11 +149,7 @@ public final class PoolDiagnosis {
         } else if (++disagreeing >= CONFIRMATIONS) {
             verdict = found;
             disagreeing = 0;
-            String line = "Pool '" + name + "' is now " + found.code() + ": " + found.message() + " " + found.action();
-            switch (found.code()) {
-                case LEAK, POOL_LOCKED, STATEMENTS_HANG, CANNOT_CONNECT, SERVER_FULL, OVERLOADED -> LOG.warn(line);
-                default -> LOG.info(line);
-            }
+            LOG.info("Pool '" + name + "' is now " + found.code() + ": " + found.message() + " " + found.action());
         }
     }
 }

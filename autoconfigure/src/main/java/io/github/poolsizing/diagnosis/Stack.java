@@ -10,15 +10,6 @@ import java.util.stream.IntStream;
 /** A thread's frames, innermost first, read for what they say about the connection that it holds. */
 final class Stack {
 
-    /** What is not the application. Any other library is taken for part of it, which only blurs a name. */
-    private static final Pattern LIBRARY =
-            Pattern.compile("(javax?|jakarta|jdk|sun|com\\.sun|kotlinx?|scala|groovy|reactor"
-                    + "|org\\.(springframework|hibernate|apache|eclipse|postgresql|mariadb|h2|jooq|jdbi|mybatis|quartz|flywaydb"
-                    + "|aspectj|jboss|xnio|codehaus)|liquibase|oracle|feign|okhttp3|okio|retrofit2|ch\\.qos|net\\.ttddyy"
-                    + "|com\\.(zaxxer|mysql|microsoft\\.sqlserver|p6spy|fasterxml|querydsl|google\\.common|amazonaws)"
-                    + "|software\\.amazon|tools\\.jackson|io\\.(micrometer|netty|undertow|grpc|opentelemetry|github\\.resilience4j)"
-                    + "|io\\.github\\.poolsizing\\.(gate|hikari))\\..*|.*(\\$\\$|\\$Proxy|\\$HibernateProxy).*");
-
     private static final Pattern LAMBDA = Pattern.compile("lambda\\$(.+?)\\$.*");
 
     /** A virtual thread parks in order to sleep, and an executor's thread while it has no task. */
@@ -32,12 +23,9 @@ final class Stack {
     private final List<StackTraceElement> frames;
     private final int[] application;
 
-    Stack(StackTraceElement... frames) {
+    Stack(ApplicationCode code, StackTraceElement... frames) {
         this.frames = List.of(frames);
-        this.application = IntStream.range(0, frames.length)
-                .filter(i -> !LIBRARY.matcher(frames[i].getClassName()).matches())
-                .filter(i -> !frames[i].getMethodName().startsWith("doFilter"))
-                .toArray();
+        this.application = code.indexesIn(frames);
     }
 
     /** The innermost method of the application. In the stack of a borrow, the one that borrowed. */

@@ -17,7 +17,20 @@ public record Verdict(Code code, String message, String action) {
         STATEMENTS_HANG,
         CANNOT_CONNECT,
         SERVER_FULL,
-        OVERLOADED
+        OVERLOADED;
+
+        /** Whether callers fail, or soon will. */
+        public boolean outage() {
+            return switch (this) {
+                case LEAK, POOL_LOCKED, STATEMENTS_HANG, CANNOT_CONNECT, SERVER_FULL, OVERLOADED -> true;
+                default -> false;
+            };
+        }
+
+        /** Whether it says why callers wait. */
+        public boolean explains() {
+            return this != HEALTHY && this != OVERSIZED && this != WARMING_UP;
+        }
     }
 
     public static final Verdict NOT_STARTED =

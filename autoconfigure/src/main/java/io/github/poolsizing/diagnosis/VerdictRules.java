@@ -36,15 +36,10 @@ public final class VerdictRules {
 
     /** While requests are refused early, that is the verdict, unless the pool has stopped. The cause keeps its remedy. */
     static Verdict refusing(List<String> overloads, Verdict cause) {
-        boolean stopped = switch (cause.code()) {
-            case LEAK, POOL_LOCKED, STATEMENTS_HANG, CANNOT_CONNECT, SERVER_FULL -> true;
-            default -> false;
-        };
-        if (overloads.isEmpty() || stopped) {
+        if (overloads.isEmpty() || cause.code().outage()) {
             return cause;
         }
-        boolean known =
-                cause.code() != Code.HEALTHY && cause.code() != Code.WARMING_UP && cause.code() != Code.OVERSIZED;
+        boolean known = cause.code().explains();
         return new Verdict(
                 Code.OVERLOADED,
                 "Requests are refused early: " + String.join(" ", overloads)

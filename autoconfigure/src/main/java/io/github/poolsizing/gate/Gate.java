@@ -50,12 +50,30 @@ public final class Gate {
         this.admission = new Admission(clock, open, leases, statistics);
     }
 
-    /** Waits for a turn. The lease must be released, whether or not a connection follows. */
+    /** A turn if the caller can have it and an idle connection at once, as is usual. Otherwise null. */
+    public @Nullable Lease tryAcquire() {
+        Borrower borrower = borrower();
+        if (borrower.held() > 0) {
+            return null;
+        }
+        Flow request = Flow.current();
+        Lease lease = new Lease(borrower, 1, Flow.of(request));
+        return admission.tryEnter(lease) ? taken(lease, request) : null;
+    }
+
     public Lease acquire(long timeoutNanos) throws NotAdmittedException, InterruptedException {
+        return acquire(timeoutNanos, () -> {});
+    }
+
+    /**
+     * Waits for a turn, and first runs {@code waits} if it has to. The lease must be released, whether or not a
+     * connection follows.
+     */
+    public Lease acquire(long timeoutNanos, Runnable waits) throws NotAdmittedException, InterruptedException {
         Flow request = Flow.current();
         Lease lease = newLease(request);
         if (lease.depth > 1 || !(admission.tryEnter(lease) || enterShortly(lease))) {
-            await(new Waiter(lease, clock.nanos(), timeoutNanos, request));
+            await(new Waiter(lease, clock.nanos(), timeoutNanos, request), waits);
         }
         return taken(lease, request);
     }
@@ -63,7 +81,7 @@ public final class Gate {
     /** A turn for the starter's own query, ahead of the queue. */
     public Lease acquireOwn(Duration timeout) throws NotAdmittedException, InterruptedException {
         Lease lease = new Lease(borrower(), Lease.OWN, Flow.of(null));
-        await(new Waiter(lease, clock.nanos(), timeout.toNanos()));
+        await(new Waiter(lease, clock.nanos(), timeout.toNanos()), () -> {});
         return lease;
     }
 
@@ -80,13 +98,18 @@ public final class Gate {
         return taken(lease, request);
     }
 
+    /** Whether every open connection is out. */
+    public boolean full() {
+        return admission.out() >= open.getAsInt();
+    }
+
     /**
      * For a gate that only counts: notes a web request that is about to wait in the pool itself, so that its flow shows
-     * in the readings. Returns what to tell whether it got a connection, or null where there is nothing to note.
+     * in the readings. Returns what to tell whether it got a connection, or null for any other caller.
      */
     public @Nullable Consumer<Boolean> watchWait() {
         Flow request = Flow.current();
-        if (request == null || admission.out() < open.getAsInt()) {
+        if (request == null) {
             return null;
         }
         Waiter waiter = new Waiter(new Lease(borrower(), 1, Flow.of(request)), clock.nanos(), 0, request);
@@ -281,9 +304,12 @@ public final class Gate {
     }
 
     /** A caller that this throws for has not entered. */
-    private void await(Waiter waiter) throws NotAdmittedException, InterruptedException {
+    private void await(Waiter waiter, Runnable waits) throws NotAdmittedException, InterruptedException {
         try {
             admission.join(waiter);
+            if (!waiter.answered) {
+                waits.run();
+            }
             while (!waiter.answered) {
                 long remaining = waiter.timeout - (clock.nanos() - waiter.arrivedAt);
                 if (remaining <= 0 || Thread.currentThread().isInterrupted()) {

@@ -148,6 +148,11 @@ public final class Lease {
         return stack;
     }
 
+    /** Whether a statement, a commit or a fetch is under way at this instant. */
+    public boolean inStatement() {
+        return phase == IN_STATEMENT;
+    }
+
     public boolean handedOff() {
         return user != borrower.thread;
     }

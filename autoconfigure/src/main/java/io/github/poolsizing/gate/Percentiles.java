@@ -12,6 +12,7 @@ public final class Percentiles {
     private final Histogram window = new Histogram(LONGEST_MICROS, 2);
     private final Histogram newerHalf = new Histogram(LONGEST_MICROS, 2);
     private long halfStarted;
+    private long longest;
 
     Percentiles(long now) {
         this.halfStarted = now;
@@ -21,7 +22,15 @@ public final class Percentiles {
         return window.getValueAtPercentile(percentile) / 1000.0;
     }
 
+    /** The longest since the last call. */
+    public synchronized double takeLongestSeconds() {
+        double seconds = longest / 1e9;
+        longest = 0;
+        return seconds;
+    }
+
     synchronized void record(long nanos, long times) {
+        longest = Math.max(longest, nanos);
         long micros = Math.max(0, Math.min(nanos / 1000, LONGEST_MICROS));
         window.recordValueWithCount(micros, times);
         newerHalf.recordValueWithCount(micros, times);

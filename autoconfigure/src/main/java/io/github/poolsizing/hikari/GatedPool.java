@@ -49,6 +49,7 @@ public final class GatedPool {
     private volatile boolean limiting;
     private volatile boolean empty = true;
     private volatile Runnable beforeFirstConnection = () -> {};
+    private volatile WaitListener waitListener = WaitListener.NONE;
     private volatile boolean borrowingOwn;
 
     /** When the pool was last seen starting or suspended. Time before that does not count against a timeout. */
@@ -180,6 +181,10 @@ public final class GatedPool {
         beforeFirstConnection = step;
     }
 
+    public void tellWaitsTo(WaitListener listener) {
+        waitListener = listener;
+    }
+
     /** As {@link Capacity#closeAll}. */
     public void closeAll() {
         capacity.closeAll();
@@ -232,7 +237,7 @@ public final class GatedPool {
 
     Connection borrow() throws SQLException {
         if (!limiting || source.isClosed()) {
-            return count(fromSource, 0);
+            return gate.full() ? waiting(this::countAfterWait) : count(fromSource, 0);
         }
         if (empty) {
             beforeFirstConnection.run();
@@ -250,10 +255,44 @@ public final class GatedPool {
     }
 
     private Connection borrowAtGate() throws SQLException {
-        long timeout = TimeUnit.MILLISECONDS.toNanos(source.getConnectionTimeout());
+        Lease lease = gate.tryAcquire();
+        return lease == null ? waiting(this::queue) : lendAdmitted(lease);
+    }
+
+    private Connection waiting(WaitingBorrow borrow) throws SQLException {
+        Wait wait = new Wait(waitListener);
+        Throwable failure = null;
+        try {
+            return borrow.get(wait);
+        } catch (SQLException | RuntimeException | Error e) {
+            failure = e;
+            throw e;
+        } finally {
+            wait.end(failure);
+        }
+    }
+
+    /** The caller waits in HikariCP, as it would without the starter. */
+    private Connection countAfterWait(Wait wait) throws SQLException {
+        wait.begin();
+        Consumer<Boolean> watch = gate.watchWait();
+        boolean served = false;
+        try {
+            Connection connection = count(fromSource, 0);
+            served = true;
+            return connection;
+        } finally {
+            if (watch != null) {
+                watch.accept(served);
+            }
+        }
+    }
+
+    private Connection queue(Wait wait) throws SQLException {
+        long timeout = timeoutNanos();
         Lease lease;
         try {
-            lease = admit(timeout);
+            lease = admit(timeout, wait);
         } catch (NotAdmittedException e) {
             return switch (e.reason()) {
                 case LIFTED -> count(within(timeout - spent(e.waited())), e.waited());
@@ -268,12 +307,23 @@ public final class GatedPool {
                 }
             };
         }
+        if (lease.position() > capacity.open()) {
+            wait.begin();
+        }
+        return lendAdmitted(lease);
+    }
+
+    private Connection lendAdmitted(Lease lease) throws SQLException {
         try {
-            return lend(lease, lease.waited() > 0 ? within(timeout - spent(lease.waited())) : fromSource);
+            return lend(lease, lease.waited() > 0 ? within(timeoutNanos() - spent(lease.waited())) : fromSource);
         } catch (SQLTransientConnectionException e) {
             timeouts.increment();
-            throw lease.waited() > 0 && started() ? timedOut(timeout, e.getCause()) : explained(e);
+            throw lease.waited() > 0 && started() ? timedOut(timeoutNanos(), e.getCause()) : explained(e);
         }
+    }
+
+    private long timeoutNanos() {
+        return TimeUnit.MILLISECONDS.toNanos(source.getConnectionTimeout());
     }
 
     /** What was spent at the gate comes off HikariCP's time, so that together they keep connection-timeout. */
@@ -285,17 +335,12 @@ public final class GatedPool {
 
     private Connection count(Borrow borrow, long waited) throws SQLException {
         long start = System.nanoTime() - waited;
-        Consumer<Boolean> watch = gate.watchWait();
-        Connection connection = null;
+        Connection connection;
         try {
             connection = borrow.get();
         } catch (SQLTransientConnectionException e) {
             timeouts.increment();
             throw explained(e);
-        } finally {
-            if (watch != null) {
-                watch.accept(connection != null);
-            }
         }
         try {
             return LentConnection.wrap(connection, gate.count(connection, start));
@@ -340,11 +385,11 @@ public final class GatedPool {
                 "give the stand-in the pool's fields", () -> PrivateFields.share(source, standIn, HikariConfig.class));
     }
 
-    private Lease admit(long timeout) throws SQLException, NotAdmittedException {
+    private Lease admit(long timeout, Wait wait) throws SQLException, NotAdmittedException {
         long remaining = timeout;
         while (true) {
             try {
-                return gate.acquire(remaining);
+                return gate.acquire(remaining, wait::begin);
             } catch (InterruptedException e) {
                 Thread.currentThread().interrupt();
                 throw new SQLException(source.getPoolName() + " - Interrupted during connection acquisition", e);
@@ -419,6 +464,11 @@ public final class GatedPool {
                 new SQLTransientConnectionException(message, failure.getSQLState(), failure.getErrorCode(), failure);
         exception.setNextException(failure);
         return exception;
+    }
+
+    /** A way to a connection that may take a wait. */
+    private interface WaitingBorrow {
+        Connection get(Wait wait) throws SQLException;
     }
 
     /** A way to a connection. */

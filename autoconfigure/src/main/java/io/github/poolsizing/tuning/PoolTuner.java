@@ -4,27 +4,30 @@ import io.github.poolsizing.control.DecisionHistory;
 import io.github.poolsizing.control.PoolController;
 import io.github.poolsizing.control.Sample;
 import io.github.poolsizing.control.Target;
+import io.github.poolsizing.diagnosis.ApplicationCode;
 import io.github.poolsizing.diagnosis.PoolDiagnosis;
 import io.github.poolsizing.fleet.DatabaseMonitor;
 import io.github.poolsizing.fleet.FleetView;
 import io.github.poolsizing.fleet.LocalInstance;
 import io.github.poolsizing.gate.GateReading;
 import io.github.poolsizing.hikari.GatedPool;
+import io.github.poolsizing.history.Incident;
 import io.github.poolsizing.overload.RequestThreads;
 import io.github.poolsizing.overload.Shedding;
 import io.github.poolsizing.sizing.Finding;
 import io.github.poolsizing.sizing.Mode;
+import io.github.poolsizing.sizing.Observed;
 import io.github.poolsizing.sizing.Plan;
 import io.github.poolsizing.sizing.PoolSettings;
 import java.math.BigDecimal;
 import java.time.Duration;
-import java.time.Instant;
 import java.time.InstantSource;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.Executor;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Supplier;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
@@ -42,7 +45,7 @@ public final class PoolTuner {
     private final RequestThreads requestThreads;
     private final Shedding shedding;
     private final PoolDiagnosis diagnosis;
-    private final Timeline timeline = new Timeline();
+    private final PoolRecorder recorder;
 
     /** Whether a worker has an errand of this pool, queued or running. */
     private final AtomicBoolean busy = new AtomicBoolean();
@@ -50,10 +53,16 @@ public final class PoolTuner {
     /** Whether the starter has ever set this pool's size. Until then HikariCP is not touched at all. */
     private volatile boolean resized;
 
+    private volatile Supplier<List<Finding>> otherFindings = List::of;
     private @Nullable Finding failure;
 
     PoolTuner(
-            String name, GatedPool pool, PoolSettings settings, LocalInstance instance, RequestThreads requestThreads) {
+            String name,
+            GatedPool pool,
+            PoolSettings settings,
+            LocalInstance instance,
+            RequestThreads requestThreads,
+            ApplicationCode code) {
         this.name = name;
         this.pool = pool;
         this.settings = settings;
@@ -62,7 +71,8 @@ public final class PoolTuner {
                 settings, monitor.observed(), pool.ownSettings().maximum(), InstantSource.system());
         this.requestThreads = requestThreads;
         this.shedding = new Shedding(pool.gate(), settings.maxWait());
-        this.diagnosis = new PoolDiagnosis(name, pool, settings, monitor, shedding);
+        this.diagnosis = new PoolDiagnosis(name, pool, settings, monitor, shedding, code);
+        this.recorder = new PoolRecorder(name, pool, controller);
         apply();
     }
 
@@ -79,7 +89,16 @@ public final class PoolTuner {
     }
 
     public Timeline timeline() {
-        return timeline;
+        return recorder.timeline();
+    }
+
+    public PoolRecorder recorder() {
+        return recorder;
+    }
+
+    /** Oldest first. */
+    public synchronized List<Incident> incidents() {
+        return recorder.incidents();
     }
 
     public Optional<FleetView> fleet() {
@@ -87,19 +106,6 @@ public final class PoolTuner {
     }
 
     public synchronized PoolStatus status() {
-        List<Finding> findings = new ArrayList<>(controller.plan().findings());
-        monitor.finding().ifPresent(findings::add);
-        if (failure != null) {
-            findings.add(failure);
-        }
-        if (!controller.advising() && pool.metersMissGate()) {
-            findings.add(new Finding(
-                    "METERS_MISS_GATE",
-                    "The starter could not reach into this version of HikariCP, so HikariCP's own figures may leave"
-                            + " out those who wait at the gate.",
-                    "Alert on poolsizing.waiting, and report the cause that the log shows at debug level."));
-        }
-        findings.addAll(diagnosis.findings(controller));
         return new PoolStatus(
                 controller.mode(),
                 pool.started(),
@@ -111,11 +117,16 @@ public final class PoolTuner {
                 controller.peak(),
                 diagnosis.throughput(),
                 controller.plan(),
-                List.copyOf(findings),
+                findings(),
                 controller.curve(),
                 diagnosis.verdict(),
                 diagnosis.holding().holders(),
                 shedding.flows());
+    }
+
+    /** Sets where findings come from that the tuner does not make itself. It must not block. */
+    public void alsoReport(Supplier<List<Finding>> findings) {
+        otherFindings = findings;
     }
 
     /** Holds a size until {@link #undo}. The message of an {@link IllegalArgumentException} is fit for the caller. */
@@ -140,6 +151,15 @@ public final class PoolTuner {
         return monitor.whatIf(replicas, databaseCores);
     }
 
+    public PoolSettings settings() {
+        return settings;
+    }
+
+    /** What the arithmetic has from the server and from the pool's use. */
+    public Observed observed() {
+        return monitor.observed();
+    }
+
     DatabaseMonitor monitor() {
         return monitor;
     }
@@ -157,6 +177,11 @@ public final class PoolTuner {
     }
 
     synchronized void stop() {
+        standDown();
+        recorder.stop();
+    }
+
+    private void standDown() {
         controller.unattended();
         shedding.stop();
         apply();
@@ -184,14 +209,10 @@ public final class PoolTuner {
         Sample sample = sample();
         pool.gate().forgetNesting(settings.peakWindow());
         pool.capacity().taken().ifPresent(controller::setFromOutside);
-        boolean wasSettled = controller.settled();
         boolean answered = monitor.answered(); // before its answer is read, so that no size settles without it
         controller.othersIdle(monitor.othersIdle());
         controller.step(sample, monitor.observed(), pool.started(), answered);
         apply();
-        if (controller.settled() && !wasSettled) {
-            announce();
-        }
         boolean sheds = settings.shed() && controller.settled() && (controller.adaptive() || controller.advising());
         shedding.step(
                 sample.seconds(),
@@ -200,16 +221,25 @@ public final class PoolTuner {
                 sample.connectionTimeout(),
                 sheds && !pool.paused());
         diagnosis.update(sample, controller);
-        // In advise mode the peak includes callers that wait inside HikariCP.
-        int active = Math.min(sample.gate().peak(), sample.open());
-        Target target = controller.target();
-        timeline.add(
-                Instant.now(),
-                target.size(),
-                target.limit(),
-                active,
-                sample.gate().inSql(),
-                sample.waiting());
+        recorder.record(sample, diagnosis.verdict(), diagnosis.holding().holders(), this::findings);
+    }
+
+    private List<Finding> findings() {
+        List<Finding> findings = new ArrayList<>(controller.plan().findings());
+        monitor.finding().ifPresent(findings::add);
+        if (failure != null) {
+            findings.add(failure);
+        }
+        if (!controller.advising() && pool.metersMissGate()) {
+            findings.add(new Finding(
+                    "METERS_MISS_GATE",
+                    "The starter could not reach into this version of HikariCP, so HikariCP's own figures may leave"
+                            + " out those who wait at the gate.",
+                    "Alert on poolsizing.waiting, and report the cause that the log shows at debug level."));
+        }
+        findings.addAll(diagnosis.findings(controller));
+        findings.addAll(otherFindings.get());
+        return List.copyOf(findings);
     }
 
     private Sample sample() {
@@ -245,14 +275,6 @@ public final class PoolTuner {
         }
     }
 
-    private void announce() {
-        Plan plan = controller.plan();
-        String outcome = controller.advising()
-                ? "keeps its size of " + controller.target().size() + " (advise); the formula recommends "
-                : "is sized to ";
-        LOG.info("Pool '" + name + "' " + outcome + plan.size() + ": " + String.join("; ", plan.explanation()));
-    }
-
     private void failSafe(Throwable cause) {
         boolean first = failure == null;
         failure = new Finding(
@@ -262,7 +284,7 @@ public final class PoolTuner {
         if (first) {
             LOG.warn("Pool '" + name + "' cannot be tuned, and works on without trials until it can", cause);
         }
-        stop();
+        standDown();
     }
 
     private boolean hasSurplus() {

@@ -1,6 +1,7 @@
 package io.github.poolsizing.tuning;
 
 import com.zaxxer.hikari.HikariDataSource;
+import io.github.poolsizing.diagnosis.ApplicationCode;
 import io.github.poolsizing.fleet.LocalInstance;
 import io.github.poolsizing.hikari.Bypass;
 import io.github.poolsizing.hikari.GatedPool;
@@ -39,6 +40,8 @@ public final class Pools {
 
     private final LocalInstance instance = new LocalInstance();
     private final RequestThreads requestThreads = new RequestThreads();
+    private final ApplicationCode applicationCode = new ApplicationCode();
+    private final List<Runnable> reviews = new CopyOnWriteArrayList<>();
     private final Registry registry = new Registry();
     private final List<Consumer<String>> listeners = new CopyOnWriteArrayList<>();
     private final List<Bypass> refilling = new CopyOnWriteArrayList<>();
@@ -54,7 +57,7 @@ public final class Pools {
     public HikariDataSource manage(String name, HikariDataSource source, PoolSettings settings) {
         GatedPool pool = new GatedPool(source);
         Bypass bypass = new Bypass(source, pool);
-        PoolTuner tuner = new PoolTuner(name, pool, settings, instance, requestThreads);
+        PoolTuner tuner = new PoolTuner(name, pool, settings, instance, requestThreads, applicationCode);
         synchronized (this) {
             registry.add(new Registry.Managed(source, tuner, bypass));
             if (threads != null) {
@@ -100,6 +103,15 @@ public final class Pools {
         return requestThreads;
     }
 
+    public ApplicationCode applicationCode() {
+        return applicationCode;
+    }
+
+    /** Adds a task that runs several times a second, on the thread that must never block. */
+    public void onReview(Runnable task) {
+        reviews.add(task);
+    }
+
     /** Reasons by name. */
     public Map<String, String> unmanaged() {
         return registry.reasons();
@@ -143,7 +155,7 @@ public final class Pools {
         registry.all().forEach(entry -> entry.tuner().start());
         // A fixed delay rather than a fixed rate, which would answer a pause with a burst of empty samples.
         var unused = ticker.scheduleWithFixedDelay(() -> tick(workers), 0, TICK_MILLIS, TimeUnit.MILLISECONDS);
-        unused = ticker.scheduleWithFixedDelay(() -> review(search), 0, SEARCH_MILLIS, TimeUnit.MILLISECONDS);
+        unused = ticker.scheduleWithFixedDelay(this::reviewAll, 0, SEARCH_MILLIS, TimeUnit.MILLISECONDS);
     }
 
     /** The pools go on lending, at the size that they have and with their whole baseline. */
@@ -170,6 +182,11 @@ public final class Pools {
             registry.all().stream().filter(entry -> entry.bypass().noticed()).forEach(this::giveUp);
             refilling.removeIf(Bypass::refill);
         });
+    }
+
+    private void reviewAll() {
+        review(search);
+        reviews.forEach(Pools::review);
     }
 
     private static void review(Runnable task) {

@@ -1,0 +1,42 @@
+package io.github.poolsizing.actuate;
+
+import com.fasterxml.jackson.annotation.JsonInclude;
+import io.github.poolsizing.diagnosis.Holder;
+import io.github.poolsizing.diagnosis.Verdict;
+import io.github.poolsizing.history.Incident;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** An {@link Incident} as the endpoint shows it. One that still lasts has no end. */
+@JsonInclude(JsonInclude.Include.NON_NULL)
+public record IncidentReport(
+        String start,
+        @Nullable String end,
+        List<Verdict> verdicts,
+        long worstWaitMillis,
+        int mostWaiting,
+        long timeouts,
+        long refusals,
+        List<Holder> holders,
+        List<String> actions) {
+
+    static IncidentReport of(Incident incident) {
+        Instant end = incident.end();
+        return new IncidentReport(
+                text(incident.start()),
+                end == null ? null : text(end),
+                incident.verdicts(),
+                incident.worstWait().toMillis(),
+                incident.mostWaiting(),
+                incident.timeouts(),
+                incident.refusals(),
+                incident.holders().stream().map(PoolReport::rounded).toList(),
+                incident.actions());
+    }
+
+    private static String text(Instant time) {
+        return time.truncatedTo(ChronoUnit.MILLIS).toString();
+    }
+}

@@ -1,0 +1,58 @@
+package io.github.poolsizing.actuate;
+
+import io.github.poolsizing.hikari.WaitListener;
+import io.github.poolsizing.overload.RequestRefusedException;
+import io.github.poolsizing.tuning.PoolRecorder;
+import io.github.poolsizing.tuning.PoolTuner;
+import io.github.poolsizing.tuning.Pools;
+import io.micrometer.observation.Observation;
+import io.micrometer.observation.ObservationRegistry;
+import java.sql.SQLTransientConnectionException;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Makes a real wait for a connection the observation {@code poolsizing.wait}, under that of the request, job or message.
+ * A wait with no such parent would be a trace of its own that says nothing, and is left to the pool's meters.
+ */
+public final class WaitObservations {
+
+    private WaitObservations() {}
+
+    public static void register(Pools pools, ObservationRegistry registry) {
+        pools.onManaged(name ->
+                pools.find(name).ifPresent(tuner -> tuner.pool().tellWaitsTo(() -> begin(tuner, registry))));
+    }
+
+    private static WaitListener.@Nullable End begin(PoolTuner tuner, ObservationRegistry registry) {
+        if (registry.getCurrentObservation() == null) {
+            return null;
+        }
+        // Handlers make meters at the start and at the end, and the tags of both must have the same keys.
+        Observation wait = Observation.createNotStarted("poolsizing.wait", registry)
+                .contextualName("wait for connection")
+                .lowCardinalityKeyValue("pool", tuner.name())
+                .lowCardinalityKeyValue("outcome", "waiting")
+                .lowCardinalityKeyValue(
+                        "verdict", tuner.recorder().cause().verdict().name())
+                .start();
+        return failure -> {
+            PoolRecorder.Cause cause = tuner.recorder().cause();
+            wait.lowCardinalityKeyValue("outcome", outcome(failure))
+                    .lowCardinalityKeyValue("verdict", cause.verdict().name());
+            if (cause.holder() != null) {
+                wait.highCardinalityKeyValue("holder", cause.holder());
+            }
+            if (failure != null) {
+                wait.error(failure);
+            }
+            wait.stop();
+        };
+    }
+
+    private static String outcome(@Nullable Throwable failure) {
+        if (failure instanceof SQLTransientConnectionException) {
+            return failure instanceof RequestRefusedException ? "refused" : "timeout";
+        }
+        return failure == null ? "served" : "failed";
+    }
+}

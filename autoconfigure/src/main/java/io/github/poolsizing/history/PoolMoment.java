@@ -1,0 +1,24 @@
+package io.github.poolsizing.history;
+
+import io.github.poolsizing.diagnosis.Holder;
+import io.github.poolsizing.diagnosis.Verdict;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+
+/**
+ * A pool at one tick.
+ *
+ * @param longestWait of any caller since the tick before
+ * @param timeouts since the pool was created, as are the refusals
+ * @param observing whether the pool is in advise mode
+ */
+public record PoolMoment(
+        Instant time,
+        Verdict verdict,
+        List<Holder> holders,
+        int waiting,
+        Duration longestWait,
+        long timeouts,
+        long refusals,
+        boolean observing) {}

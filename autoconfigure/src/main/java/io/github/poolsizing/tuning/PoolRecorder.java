@@ -1,0 +1,143 @@
+package io.github.poolsizing.tuning;
+
+import io.github.poolsizing.control.DecisionHistory;
+import io.github.poolsizing.control.PoolController;
+import io.github.poolsizing.control.Sample;
+import io.github.poolsizing.control.Target;
+import io.github.poolsizing.diagnosis.Advice;
+import io.github.poolsizing.diagnosis.Holder;
+import io.github.poolsizing.diagnosis.Verdict;
+import io.github.poolsizing.hikari.GatedPool;
+import io.github.poolsizing.history.Incident;
+import io.github.poolsizing.history.Incidents;
+import io.github.poolsizing.history.PoolLog;
+import io.github.poolsizing.history.PoolMoment;
+import io.github.poolsizing.sizing.Finding;
+import io.github.poolsizing.sizing.Plan;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Supplier;
+import java.util.stream.Collectors;
+import org.apache.commons.logging.LogFactory;
+import org.jspecify.annotations.Nullable;
+
+/** Puts each of a pool's ticks on record: in the timeline, the incidents and the log. Updated under the tuner's lock. */
+public final class PoolRecorder {
+
+    /** The verdict and the top holder's site, as a waiting caller may read them without a lock. */
+    public record Cause(Verdict.Code verdict, @Nullable String holder) {}
+
+    private final GatedPool pool;
+    private final PoolController controller;
+    private final Timeline timeline = new Timeline();
+    private final PoolLog log;
+    private final Incidents incidents;
+
+    private volatile Cause cause = new Cause(Verdict.Code.WARMING_UP, null);
+    private volatile Set<String> findingCodes = Set.of();
+    private boolean announced;
+    private double sinceFindings = 1;
+    private double stalledSeconds;
+    private long timeouts;
+
+    PoolRecorder(String name, GatedPool pool, PoolController controller) {
+        this.pool = pool;
+        this.controller = controller;
+        this.log = new PoolLog(name, LogFactory.getLog(PoolTuner.class));
+        this.incidents = new Incidents(log, controller.history()::entries);
+    }
+
+    public Cause cause() {
+        return cause;
+    }
+
+    /** As of the last second. */
+    public Set<String> findingCodes() {
+        return findingCodes;
+    }
+
+    Timeline timeline() {
+        return timeline;
+    }
+
+    List<Incident> incidents() {
+        return incidents.all();
+    }
+
+    void record(Sample sample, Verdict verdict, List<Holder> holders, Supplier<List<Finding>> findings) {
+        Instant now = Instant.now();
+        Target target = controller.target();
+        // In advise mode the peak includes callers that wait inside HikariCP.
+        int active = Math.min(sample.gate().peak(), sample.open());
+        timeline.add(now, target.size(), target.limit(), active, sample.gate().inSql(), sample.waiting());
+        cause = new Cause(
+                verdict.code(), holders.isEmpty() ? null : holders.get(0).site());
+        Duration longestWait = longestWait(sample);
+        incidents.update(new PoolMoment(
+                now,
+                verdict,
+                holders,
+                pool.waiting(),
+                longestWait,
+                timeouts,
+                pool.gate().refused(),
+                controller.advising()));
+
+        sinceFindings += sample.seconds();
+        if (sinceFindings >= 1 || (controller.settled() && !announced)) {
+            sinceFindings = 0;
+            List<Finding> present = findings.get();
+            findingCodes = present.stream().map(Finding::code).collect(Collectors.toUnmodifiableSet());
+            if (controller.settled()) {
+                announce(present);
+                log.findings(now, present);
+                log.size(now, target.size(), lastReasonForSize());
+            }
+        }
+    }
+
+    void stop() {
+        incidents.stop();
+    }
+
+    /** A wait inside HikariCP shows only when it ends, or by the time for which nothing has come back. */
+    private Duration longestWait(Sample sample) {
+        boolean stalled = sample.waiting() > 0 && sample.gate().returned() == 0;
+        stalledSeconds = stalled ? stalledSeconds + sample.seconds() : 0;
+        long timedOut = pool.timeouts();
+        double timeout = sample.connectionTimeout().toMillis() / 1000.0;
+        double ended = Math.max(pool.gate().waits().takeLongestSeconds(), timedOut > timeouts ? timeout : 0);
+        timeouts = timedOut;
+        double longest = Math.max(Math.max(sample.gate().longestWait(), Math.min(stalledSeconds, timeout)), ended);
+        // The first borrow waits for the pool to start, on a plain one too.
+        return controller.settled() || timedOut > 0 ? Duration.ofMillis(Math.round(1000 * longest)) : Duration.ZERO;
+    }
+
+    private void announce(List<Finding> findings) {
+        if (announced) {
+            return;
+        }
+        announced = true;
+        Plan plan = controller.plan();
+        String outcome = controller.advising()
+                ? "keeps its size of " + controller.target().size() + " (advise); the formula recommends "
+                : "is sized to ";
+        String offer = findings.stream()
+                .filter(finding -> finding.code().equals(Advice.OWN_SIZE_KEPT))
+                .map(finding -> ". " + finding.message() + " " + finding.action())
+                .findFirst()
+                .orElse("");
+        log.info(outcome + plan.size() + ": " + String.join("; ", plan.explanation()) + offer);
+    }
+
+    private String lastReasonForSize() {
+        return controller.history().entries().stream()
+                .map(DecisionHistory.Entry::decision)
+                .filter(decision -> !decision.ofLimit())
+                .reduce((earlier, later) -> later)
+                .map(decision -> decision.reason())
+                .orElse("it has started");
+    }
+}
