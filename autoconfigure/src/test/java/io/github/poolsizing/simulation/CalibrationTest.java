@@ -1,46 +1,40 @@
 package io.github.poolsizing.simulation;
 
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.within;
 import static org.assertj.core.api.Assertions.withinPercentage;
 
-import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
-import java.util.List;
-import java.util.stream.Stream;
+import org.assertj.core.api.SoftAssertions;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.CsvSource;
 
-/** The simulated database answers to fixed sizes as the real one does in the manual, so that it flatters nothing. */
+/** The simulated database answers to fixed sizes as a real one did in the benchmark, so that it flatters nothing. */
 class CalibrationTest {
 
-    @ParameterizedTest
-    @MethodSource("io.github.poolsizing.simulation.SearchTest#benchmarked")
-    void aSimulatedSweepMatchesTheMeasuredOne(Load load) throws IOException {
-        List<String> section = Files.readAllLines(Path.of("../docs/benchmarks.md")).stream()
-                .dropWhile(line -> !line.equals("### Fixed sizes"))
-                .toList();
-        List<String> sizes = row(section, "Size");
-        List<String> measured = row(section, "`" + load.name() + "`");
-        Sweep simulated = Sweep.of(load);
+    private static final int[] SIZES = {2, 3, 5, 10, 15, 25, 40, 60, 90};
 
-        int best = sizes.size() - 1;
-        assertThat(best).isGreaterThan(5);
-        assertThat(simulated.throughput().get(simulated.bestSize()))
-                .isCloseTo(Double.parseDouble(measured.get(best).replace(",", "")), withinPercentage(25));
-        for (int i = 0; i < best; i++) {
-            assertThat(simulated.share(Integer.parseInt(sizes.get(i))))
-                    .as("size %s", sizes.get(i))
-                    .isCloseTo(Double.parseDouble(measured.get(i)), within(0.15));
-        }
-    }
-
-    private static List<String> row(List<String> lines, String title) {
-        String row = lines.stream()
-                .filter(line -> line.startsWith("| " + title + " |"))
+    /** Each row has the best throughput per second that was measured, and the share of it at each size. */
+    @ParameterizedTest(name = "{0}")
+    @CsvSource(textBlock = """
+            cpu-bound, 2058, 1.00 0.99 0.99 0.92 0.94 0.92 0.89 0.92 0.90
+            hot-rows, 6365, 1.00 0.92 0.76 0.60 0.54 0.44 0.36 0.30 0.23
+            chatty, 1831, 0.22 0.33 0.54 1.00 0.95 0.89 0.83 0.81 0.78
+            long-hold, 4359, 0.02 0.03 0.06 0.11 0.17 0.28 0.45 0.68 1.00
+            mixed, 7413, 0.14 0.20 0.35 0.63 0.83 1.00 0.92 0.87 0.84
+            far, 1956, 0.39 0.59 0.98 1.00 0.99 0.96 0.95 0.93 0.91
+            lock-hold, 1715, 0.22 0.31 0.45 0.65 0.82 0.90 0.96 1.00 0.97
+            """)
+    void aSimulatedSweepMatchesTheMeasuredOne(String workload, double best, String shares) {
+        Sweep simulated = Sweep.of(SearchTest.benchmarked()
+                .filter(load -> load.name().equals(workload))
                 .findFirst()
-                .orElseThrow();
-        return Stream.of(row.split("\\|")).skip(2).map(String::strip).toList();
+                .orElseThrow());
+
+        SoftAssertions.assertSoftly(each -> {
+            each.assertThat(simulated.throughput().get(simulated.bestSize())).isCloseTo(best, withinPercentage(15));
+            for (int i = 0; i < SIZES.length; i++) {
+                each.assertThat(simulated.share(SIZES[i]))
+                        .as("size %s", SIZES[i])
+                        .isCloseTo(Double.parseDouble(shares.split(" ")[i]), withinPercentage(15));
+            }
+        });
     }
 }
