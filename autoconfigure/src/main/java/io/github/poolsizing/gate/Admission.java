@@ -326,8 +326,7 @@ final class Admission {
     private void enrol(Waiter waiter) {
         waiter.ticket = queue.nextTicket();
         if (waiter.depth() == 1) {
-            waiter.flow = flows.of(waiter.lease, waiter.arrivedAt);
-            waiter.flow.arrived++;
+            waiter.flow = flows.arrived(waiter.lease, waiter.arrivedAt);
         }
     }
 

@@ -101,7 +101,7 @@ record AdmissionRules(
 
     private boolean fits(Waiter waiter, Waiter head, boolean due) {
         int most = Math.min(mostOutFor(waiter, due), limits.fixedSize() ? limits.baseline() : Integer.MAX_VALUE);
-        int left = !due && counts.out() > 0 && flows.yields(waiter.account()) ? 1 : 0;
+        int left = !due && counts.out() > 0 && flows.yields(waiter.account(), now) ? 1 : 0;
         return counts.out() < Math.min(most, limits.ceiling() - left) && room(head, left);
     }
 

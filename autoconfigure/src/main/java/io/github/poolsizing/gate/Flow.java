@@ -48,8 +48,11 @@ public final class Flow {
         CURRENT.remove();
     }
 
-    /** The calling thread works for this handler, whose {@code toString} names the flow. */
-    public static void enterHandler(Object handler) {
+    /**
+     * The calling thread works for this handler, whose {@code toString} names the flow. Says whether that is within
+     * {@link #enterRequest}, which a request to another server, such as on a management port, is not.
+     */
+    public static boolean enterHandler(Object handler) {
         Flow flow = CURRENT.get();
         if (flow == null) {
             flow = new Flow(false, false, 0);
@@ -57,6 +60,7 @@ public final class Flow {
         }
         flow.handler = handler;
         flow.refusable &= !HEALTH_CHECK.equals(handler);
+        return flow.wholeRequest;
     }
 
     /** Within a request, the flow stays the handler's for the filters that run after it. */

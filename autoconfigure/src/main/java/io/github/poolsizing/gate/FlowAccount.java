@@ -36,6 +36,8 @@ final class FlowAccount {
     long arrived;
     long refused;
     long wouldRefuse;
+    private boolean timedOut;
+    private long timedOutAt;
     private long served;
     private long longestWait;
     private double meanWait;
@@ -49,6 +51,11 @@ final class FlowAccount {
         return used + heldFor;
     }
 
+    /** Whether it has more callers than can be served in time, in whatever order. */
+    boolean failing(long timeout, long now) {
+        return quota != null || (timedOut && now - timedOutAt < timeout);
+    }
+
     int waiting() {
         return queued.size() + inPool.size();
     }
@@ -56,6 +63,10 @@ final class FlowAccount {
     /** Notes the end of a wait, other than by a refusal. */
     void waited(Waiter waiter, boolean gotTurn, long now) {
         served += gotTurn ? 1 : 0;
+        if (!gotTurn && now - waiter.arrivedAt >= waiter.timeout) {
+            timedOut = true;
+            timedOutAt = now;
+        }
         longestWait = Math.max(longestWait, waiter.waitedInAll(now));
         meanWait += (now - waiter.arrivedAt - meanWait) / Math.min(20, Math.max(1, served));
     }

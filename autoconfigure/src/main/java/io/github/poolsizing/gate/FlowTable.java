@@ -23,6 +23,7 @@ final class FlowTable {
     private final Map<Object, FlowAccount> accounts = new LinkedHashMap<>();
     private final LeaseTable leases;
     private long fadedAt;
+    private long lastOrdinaryArrival;
     private int mostHeld;
     private boolean overloaded;
 
@@ -73,8 +74,15 @@ final class FlowTable {
     }
 
     /** Whether the flow is to leave a connection to the others, even inside the baseline. */
-    boolean yields(FlowAccount account) {
-        return account.quota != null && accounts.size() > 1;
+    boolean yields(FlowAccount account, long now) {
+        return account.quota != null && now - lastOrdinaryArrival < MEMORY;
+    }
+
+    FlowAccount arrived(Lease lease, long now) {
+        FlowAccount account = of(lease, now);
+        account.arrived++;
+        lastOrdinaryArrival = account.quota == null ? now : lastOrdinaryArrival;
+        return account;
     }
 
     boolean anyOverloaded() {

@@ -79,7 +79,7 @@ final class WaitQueue {
     /**
      * The earliest caller of the flow that has used the least connection time lately. Where clients wait for their
      * answers, that order alone would leave a costly flow with all the waiting, and time it out where a plain pool does
-     * not. So the {@code earliest} of all goes first once half of its timeout has passed, unless its flow is overloaded.
+     * not. So the {@code earliest} of all goes first as its timeout nears, unless its flow is failing anyway.
      */
     Waiter whoseTurn(Waiter earliest, long now) {
         FlowAccount least = earliest.account();
@@ -91,8 +91,10 @@ final class WaitQueue {
             least = order < 0 || (order == 0 && flow.held < least.held) ? flow : least;
         }
         Waiter turn = least.queued.first();
-        boolean pressed = now - earliest.arrivedAt > earliest.timeout / 2 && earliest.account().quota == null;
-        return pressed && now - turn.arrivedAt < STANDS_BACK ? earliest : turn;
+        long waited = now - earliest.arrivedAt;
+        boolean pressed = waited > earliest.timeout / 4 * 3
+                || (waited > earliest.timeout / 2 && now - turn.arrivedAt < STANDS_BACK);
+        return pressed && !earliest.account().failing(earliest.timeout, now) ? earliest : turn;
     }
 
     /** The first borrow that leads among those whose flow passes the test. */

@@ -10,16 +10,18 @@ import org.jspecify.annotations.Nullable;
  * last second, and one of these has held for longer than a passing burst:
  *
  * <ul>
- *   <li>Its requests wait for longer than max-wait, counting the web server's backlog.
- *   <li>The request threads have run out, it holds most of them, and other flows wait over a second for one.
+ *   <li>Its requests wait for longer than max-wait, counting the web server's backlog. These are waits that have
+ *       happened, and no estimate, so a short outage of the database does not count.
+ *   <li>The request threads have run out, it is of the {@link Crowding} that holds most of them, and other flows wait
+ *       over a second for one.
  * </ul>
  *
- * <p>The first rests on waits that have happened, so a database that is back within max-wait costs no request. The flow
- * then gets a queue that it can work off in time, until it has needed no refusal for a while.
+ * <p>The flow then gets a queue that it can work off in time, until it has needed no refusal for a while. Clients that
+ * come back as soon as they are refused would keep that up for ever, so the quota is also lifted now and then.
  */
 final class FlowWatch {
 
-    /** In seconds, as are the next three. */
+    /** In seconds, as are the next five. */
     private static final double PASSING_BURST = 1.5;
 
     /** How long others may wait for a thread. It is a liveness probe's default timeout in Kubernetes. */
@@ -29,6 +31,12 @@ final class FlowWatch {
     private static final double GAP = 0.5;
 
     private static final double CALM = 3;
+
+    /** For as long again, an overload that is still there needs no new proof that it lasts. */
+    private static final double LIFTED_AFTER = 30;
+
+    /** How long a refusal is worth reporting. It spans the time in which a lifted quota comes back. */
+    private static final double REPORTED = 10;
 
     /** The part of the allowed wait, and of the threads, that an overloaded flow gets. The rest is for errors. */
     private static final double PART = 0.75;
@@ -44,13 +52,59 @@ final class FlowWatch {
 
     private double lateSince;
     private double lastLate = Double.NEGATIVE_INFINITY;
+    private double lastRefusal = Double.NEGATIVE_INFINITY;
+    private double liftedAt = Double.NEGATIVE_INFINITY;
     private double lastNeeded;
+    private double quotaSince;
     private boolean late;
-    private boolean crowding;
+
+    /** 0 unless it has taken the threads, and then the number of flows with which it shares them, itself included. */
+    private int crowdOf;
+
+    private @Nullable FlowQuota latest;
 
     /** {@code excused} is whether the wait is about to end by itself, as it is while the pool grows. */
     @Nullable
-    FlowQuota next(double seconds, FlowReading flow, ServerLoad server, double maxWait, boolean excused) {
+    FlowQuota next(double seconds, FlowReading flow, Crowding crowding, double maxWait, boolean excused) {
+        ServerLoad server = crowding.server();
+        measure(seconds, flow, server);
+        double wait = Math.max(flow.longestWait(), flow.waiting() > 0 ? server.oldestWait() : 0);
+        // A backlog that the pool's callers have not caused is not cured by refusing them.
+        boolean tooLong = wait >= maxWait && (server.backlog() == 0 || crowding.ofMostThreads());
+        if (tooLong) {
+            lateSince = now - lastLate > GAP ? now : lateSince;
+            lastLate = now;
+        }
+        double proof = now - liftedAt < LIFTED_AFTER ? 0 : PASSING_BURST;
+        boolean lasting = !excused && (callers.change() > 0 || (callers.change() == 0 && arrivals.change() > 0));
+        boolean isLate = lasting && tooLong && now - lateSince >= proof;
+        boolean isCrowding = lasting
+                && server.standing() >= proof
+                && server.expectedWait() > THREAD_WAIT
+                && server.severalFlows()
+                && crowding.includes(flow);
+
+        quotaSince = late || crowdOf > 0 ? quotaSince : now;
+        lastNeeded = isLate || isCrowding ? now : Math.max(lastNeeded, lastRefusal);
+        boolean lift = now - quotaSince > LIFTED_AFTER;
+        liftedAt = lift ? now : liftedAt;
+        boolean goesOn = !lift && now - lastNeeded < CALM;
+        late = (isLate || late) && goesOn;
+        crowdOf = !goesOn ? 0 : isCrowding ? crowding.flows() : crowdOf;
+        if (!late && crowdOf == 0) {
+            return null;
+        }
+        latest = quota(flow, server, maxWait);
+        return latest;
+    }
+
+    /** Why its requests have lately been refused, if they have. */
+    @Nullable
+    String refusing() {
+        return latest != null && now - lastRefusal < REPORTED ? latest.reason() : null;
+    }
+
+    private void measure(double seconds, FlowReading flow, ServerLoad server) {
         FlowReading last = before == null ? flow : before;
         before = flow;
         now += Math.min(seconds, RequestThreads.LONGEST_STEP);
@@ -61,45 +115,26 @@ final class FlowWatch {
             served = kept * served + Math.max(0, flow.served() - last.served());
             servedIn = kept * servedIn + seconds;
         }
-
-        double wait = Math.max(flow.longestWait(), flow.waiting() > 0 ? server.oldestWait() : 0);
-        if (wait >= maxWait) {
-            lateSince = now - lastLate > GAP ? now : lateSince;
-            lastLate = now;
+        if (flow.refused() + flow.wouldRefuse() > last.refused() + last.wouldRefuse()) {
+            lastRefusal = now;
         }
-        boolean lasting = !excused && (callers.change() > 0 || (callers.change() == 0 && arrivals.change() > 0));
-        boolean isLate = lasting && wait >= maxWait && now - lateSince >= PASSING_BURST;
-        boolean isCrowding = lasting
-                && server.standing() >= PASSING_BURST
-                && server.expectedWait() > THREAD_WAIT
-                && server.severalFlows()
-                && 2 * (flow.held() + flow.waiting()) > server.threads();
-        if (isLate || isCrowding || flow.refused() + flow.wouldRefuse() > last.refused() + last.wouldRefuse()) {
-            lastNeeded = now;
-        }
-        late = isLate || (late && now - lastNeeded < CALM);
-        crowding = isCrowding || (crowding && now - lastNeeded < CALM);
-        return late || crowding ? quota(flow, server, maxWait) : null;
     }
 
     private FlowQuota quota(FlowReading flow, ServerLoad server, double maxWait) {
-        double allowed = crowding ? Math.min(THREAD_WAIT, maxWait) : maxWait;
         double rate = servedIn == 0 ? 0 : served / servedIn;
+        // A flow that is not being served may be in a short outage. It keeps the waiters that its threads allow.
+        double allowed = crowdOf > 0 && rate >= 1 ? Math.min(THREAD_WAIT, maxWait) : late ? maxWait : Double.NaN;
         // One always waits, or nobody would find out that the database is back.
-        int waiting = (int) Math.max(1, PART * allowed * rate - server.backlog());
-        return crowding
-                ? new FlowQuota(
-                        waiting,
-                        (int) Math.max(1, PART * server.threads()),
-                        flow.name() + " took most of the " + server.threads()
-                                + " request threads, and other requests waited for one.")
-                : new FlowQuota(
-                        waiting,
-                        Integer.MAX_VALUE,
-                        String.format(
-                                Locale.ROOT,
-                                "%s waited for longer than poolsizing.requests.max-wait, %.1f s.",
-                                flow.name(),
-                                maxWait));
+        int waiting =
+                Double.isNaN(allowed) ? Integer.MAX_VALUE : (int) Math.max(1, PART * allowed * rate - server.backlog());
+        if (crowdOf == 0) {
+            String reason = "%s waited for longer than poolsizing.requests.max-wait, %.1f s.";
+            return new FlowQuota(waiting, Integer.MAX_VALUE, String.format(Locale.ROOT, reason, flow.name(), maxWait));
+        }
+        return new FlowQuota(
+                waiting,
+                (int) Math.max(1, PART * server.threads() / crowdOf),
+                flow.name() + (crowdOf > 1 ? " and other routes" : "") + " took most of the " + server.threads()
+                        + " request threads, and other requests waited for one.");
     }
 }

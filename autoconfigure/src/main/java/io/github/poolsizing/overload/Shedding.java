@@ -4,10 +4,10 @@ import io.github.poolsizing.gate.FlowQuota;
 import io.github.poolsizing.gate.FlowReading;
 import io.github.poolsizing.gate.Gate;
 import java.time.Duration;
-import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** Gives each overloaded flow of one pool a quota at the gate, as its {@link FlowWatch} says. For one thread at a time. */
@@ -44,14 +44,16 @@ public final class Shedding {
         mostOpen = readings.stream().anyMatch(flow -> flow.waiting() > 0) ? Math.max(mostOpen, open) : open;
 
         Duration allowed = maxWait != null ? maxWait : timeout.compareTo(LEAST_DEFAULT) > 0 ? timeout : LEAST_DEFAULT;
-        Map<Object, FlowWatch> watched = new HashMap<>();
+        Crowding crowding = Crowding.of(server, readings);
+        Map<Object, FlowWatch> watched = new LinkedHashMap<>();
         Map<Object, FlowQuota> next = new LinkedHashMap<>();
         for (FlowReading flow : readings) {
             if (watching && flow.ofRequests()) {
                 FlowWatch known = watches.get(flow.key());
                 FlowWatch watch = known != null ? known : new FlowWatch();
                 watched.put(flow.key(), watch);
-                FlowQuota quota = watch.next(seconds, flow, server, allowed.toMillis() / 1000.0, sinceGrowth < GROWING);
+                FlowQuota quota =
+                        watch.next(seconds, flow, crowding, allowed.toMillis() / 1000.0, sinceGrowth < GROWING);
                 if (quota != null) {
                     next.put(flow.key(), quota);
                 }
@@ -76,9 +78,12 @@ public final class Shedding {
                 .toList();
     }
 
-    /** A sentence for each flow that is overloaded. */
+    /** A sentence for each flow whose requests have lately been refused. */
     public List<String> overloads() {
-        return quotas.values().stream().map(FlowQuota::reason).toList();
+        return watches.values().stream()
+                .map(FlowWatch::refusing)
+                .filter(Objects::nonNull)
+                .toList();
     }
 
     private void apply(Map<Object, FlowQuota> next) {

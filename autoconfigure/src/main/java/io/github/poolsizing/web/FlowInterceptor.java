@@ -23,9 +23,10 @@ public final class FlowInterceptor implements AsyncHandlerInterceptor {
     @Override
     public boolean preHandle(HttpServletRequest request, HttpServletResponse response, Object handler) {
         Object flow = flowOf(request, handler);
-        Flow.enterHandler(flow);
+        boolean sharesThreads = Flow.enterHandler(flow);
         // A late scrape of metrics is no reason to refuse anybody.
-        if (request.getDispatcherType() == DispatcherType.REQUEST
+        if (sharesThreads
+                && request.getDispatcherType() == DispatcherType.REQUEST
                 && (!Flow.HEALTH_CHECK.equals(flow) || RequestFilter.isProbe(request))) {
             threads.asks(flow);
         }
@@ -48,11 +49,11 @@ public final class FlowInterceptor implements AsyncHandlerInterceptor {
         Object pattern = request.getAttribute(HandlerMapping.BEST_MATCHING_PATTERN_ATTRIBUTE);
         if (!(handler instanceof HandlerMethod method)) {
             // For a default handler, the pattern is the client's path.
-            return new Route(handler.getClass(), handler instanceof HandlerFunction ? pattern : null);
+            return new Route(handler.getClass(), null, handler instanceof HandlerFunction ? pattern : null);
         }
         // The package differs between Boot versions.
         String type = method.getBeanType().getName();
         boolean actuator = type.startsWith("org.springframework.boot.") && type.contains(".actuate.");
-        return actuator ? Flow.HEALTH_CHECK : new Route(method.getMethod(), pattern);
+        return actuator ? Flow.HEALTH_CHECK : new Route(method.getBeanType(), method.getMethod(), pattern);
     }
 }

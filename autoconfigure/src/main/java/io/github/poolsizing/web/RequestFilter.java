@@ -37,7 +37,9 @@ public final class RequestFilter extends OncePerRequestFilter implements Ordered
     @Override
     protected void doFilterInternal(HttpServletRequest request, HttpServletResponse response, FilterChain chain)
             throws ServletException, IOException {
-        Flow.enterRequest(!isProbe(request), threads.requestStarted());
+        boolean refusable =
+                !isProbe(request) && !String.valueOf(request.getRequestURI()).contains("/actuator/");
+        Flow.enterRequest(refusable, threads.requestStarted());
         try {
             chain.doFilter(request, response);
         } catch (ServletException | IOException | RuntimeException e) {

@@ -102,6 +102,25 @@ class FairTurnsTest {
     }
 
     @Test
+    void nearItsTimeoutACallerPrecedesAllUnlessItsFlowIsTimingOutAnyway() {
+        pool.fixed(2, 2, 1);
+        List<Borrow> holders = pool.outsideSql(2, Route.SLOW);
+        Borrow saved = pool.borrow(Route.SLOW);
+        Borrow lost = pool.borrow(Route.SLOW);
+        Borrow hopeless = pool.borrow(Route.SLOW);
+        Borrow quick = pool.borrow(Route.QUICK);
+        pool.advance(GateDriver.TIMEOUT.multipliedBy(4).dividedBy(5));
+
+        holders.get(0).release();
+        assertThat(saved.admitted()).isTrue();
+
+        lost.timeOut();
+        holders.get(1).release();
+        assertThat(quick.admitted()).isTrue();
+        assertThat(hopeless.waits()).isTrue();
+    }
+
+    @Test
     void aQuotaRefusesTheLatestRequestsAndNobodyElse() {
         pool.fixed(2, 2, 1);
         List<Borrow> holders = pool.outsideSql(2, Route.SLOW);
@@ -179,7 +198,12 @@ class FairTurnsTest {
 
             holders.get(0).release();
             assertThat(slow.waits()).isTrue();
-            assertThat(busy.request(Route.QUICK).admitted()).isTrue();
+            Borrow quick = busy.request(Route.QUICK);
+            quick.release();
+            assertThat(slow.waits()).isTrue();
+
+            busy.advance(Duration.ofSeconds(2));
+            assertThat(slow.admitted()).as("once no other flow asks").isTrue();
         }
     }
 

@@ -6,6 +6,7 @@ import io.github.poolsizing.gate.FlowQuota;
 import io.github.poolsizing.gate.FlowReading;
 import java.util.ArrayDeque;
 import java.util.Deque;
+import java.util.List;
 import org.junit.jupiter.api.Test;
 
 /** One route on 200 threads, whose database serves 100 requests a second, in steps of 50 ms. */
@@ -27,6 +28,7 @@ class FlowWatchTest {
     private boolean closedLoop;
     private boolean probed;
     private boolean growing;
+    private int comingBack;
     private long arrived;
     private long served;
     private long refused;
@@ -117,6 +119,61 @@ class FlowWatchTest {
     }
 
     @Test
+    void clientsThatComeBackAtOnceDoNotKeepAQuotaAlive() {
+        maxWait = 30;
+        closedLoop = true;
+        probed = true;
+        arrive(500);
+        run(5, 0);
+        probed = false;
+        run(30, 0);
+        long before = refused;
+        run(60, 0);
+
+        assertThat(before).isPositive();
+        assertThat(refused).isEqualTo(before);
+    }
+
+    @Test
+    void anOverloadThatLastsGetsItsQuotaBackBeforeOthersWaitLong() {
+        maxWait = 30;
+        probed = true;
+        run(10, 200);
+        for (int i = 0; i < 2000; i++) {
+            run(STEP, 200);
+            assertThat(backlog.isEmpty() ? 0 : now - backlog.getFirst()).isLessThan(1);
+            assertThat(watch.refusing()).isNotNull();
+        }
+    }
+
+    @Test
+    void inAnOutageAFlowKeepsAsManyWaitersAsLeaveThreadsToOthers() {
+        maxWait = 30;
+        probed = true;
+        capacity = 0;
+        run(8, 100);
+
+        assertThat(waiting).hasSize(150);
+        assertThat(backlog).isEmpty();
+    }
+
+    @Test
+    void severalSlowRoutesTakeTheThreadsTogether() {
+        ServerLoad server = new ServerLoad(THREADS, 50, 2, 1, 2, true);
+        Crowding three = Crowding.of(server, List.of(taking(70), taking(65), taking(60), taking(5)));
+
+        assertThat(three.flows()).isEqualTo(3);
+        assertThat(three.includes(taking(60))).isTrue();
+        assertThat(three.includes(taking(5))).isFalse();
+        assertThat(Crowding.of(server, List.of(taking(90))).includes(taking(90)))
+                .isFalse();
+    }
+
+    private static FlowReading taking(int threads) {
+        return new FlowReading(Name.ROUTE, true, 0, threads, 0, 0, 0, 1, 0, 0, 0);
+    }
+
+    @Test
     void nothingIsRefusedWhileThePoolGrows() {
         growing = true;
         run(10, 200);
@@ -139,21 +196,25 @@ class FlowWatchTest {
     }
 
     private void step(double seconds) {
+        arrive(comingBack);
+        comingBack = 0;
         for (int i = 0; i < capacity * STEP && waiting.poll() != null; i++) {
             served++;
             arrive(closedLoop ? 1 : 0);
         }
-        while (quota != null && waiting.size() > quota.waiting()) {
+        while (quota != null && waiting.size() > Math.min(quota.waiting(), quota.inAll())) {
             waiting.removeLast();
             refused++;
+            comingBack += closedLoop ? 1 : 0;
         }
         while (waiting.size() < THREADS && !backlog.isEmpty()) {
             threads.requestStarted();
             threads.asks("route");
             arrived++;
             double since = backlog.poll();
-            if (quota != null && waiting.size() >= quota.waiting()) {
+            if (quota != null && waiting.size() >= Math.min(quota.waiting(), quota.inAll())) {
                 refused++;
+                comingBack += closedLoop ? 1 : 0;
             } else {
                 waiting.add(since);
             }
@@ -164,7 +225,7 @@ class FlowWatchTest {
         threads.tick(Math.round(now * 1e9));
         double longest = waiting.isEmpty() ? 0 : now - waiting.getFirst();
         var flow = new FlowReading(Name.ROUTE, true, 0, waiting.size(), arrived, served, longest, 1, 0, refused, 0);
-        quota = watch.next(seconds, flow, threads.load(), maxWait, growing);
+        quota = watch.next(seconds, flow, Crowding.of(threads.load(), List.of(flow)), maxWait, growing);
     }
 
     private enum Name {

@@ -16,6 +16,9 @@ import io.github.poolsizing.fixture.Crowd;
 import io.github.poolsizing.fixture.Postgres;
 import io.github.poolsizing.overload.RequestRefusedException;
 import io.micrometer.core.instrument.MeterRegistry;
+import io.micrometer.core.instrument.observation.DefaultMeterObservationHandler;
+import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
+import io.micrometer.observation.ObservationRegistry;
 import jakarta.servlet.Filter;
 import jakarta.servlet.FilterChain;
 import jakarta.servlet.ServletException;
@@ -81,16 +84,19 @@ class OverloadTest {
     void anOverloadedDatabaseIsRefusedUntilTheOverloadEnds() throws Exception {
         try (Deployment deployment = start(overload(), STARTER)) {
             App app = deployment.app();
+            MeterRegistry observed = new SimpleMeterRegistry();
+            app.context()
+                    .getBean(ObservationRegistry.class)
+                    .observationConfig()
+                    .observationHandler(new DefaultMeterObservationHandler(observed));
             Outcome during = deployment.outcome(overload().load().send(app));
             Outcome after = deployment.outcome(poisson(8, ofSeconds(1), QUERY).send(app));
 
             assertThat(during.refused()).isPositive().isEqualTo(app.usage().refused());
             assertThat(after.failures()).as("%s", after).isZero();
-            assertThat(app.context()
-                            .getBean(MeterRegistry.class)
-                            .get("http.server.requests")
-                            .tag("status", "503")
-                            .timers())
+            assertThat(observed.get("http.server.requests").tag("status", "503").timers())
+                    .isNotEmpty();
+            assertThat(observed.get("poolsizing.wait").tag("outcome", "served").timers())
                     .isNotEmpty();
             await().until(() -> app.report().flows().stream().noneMatch(FlowReport::overloaded));
         }
