@@ -19,9 +19,13 @@ final class RunningSample implements AutoCloseable {
                 .properties("server.port=0", "spring.main.banner-mode=off", "logging.level.root=warn")
                 .run(arguments);
         client = RestClient.builder()
-                .baseUrl("http://127.0.0.1:" + context.getEnvironment().getProperty("local.server.port"))
+                .baseUrl("http://" + address())
                 .defaultStatusHandler(status -> true, (request, response) -> {})
                 .build();
+    }
+
+    String address() {
+        return "127.0.0.1:" + context.getEnvironment().getProperty("local.server.port");
     }
 
     EmbeddedDatabase database() {

@@ -1,0 +1,330 @@
+# promtool test rules monitoring/alerts.test.yml
+#
+# Samples are 30 s apart. "0+30x20" counts up by 30 for 20 steps, "_x8" is 8 absent samples, and "stale" ends a series.
+rule_files: [alerts.yml]
+evaluation_interval: 30s
+
+tests:
+  - name: Two failing replicas are one alert, which a busy healthy replica does not hide
+    interval: 30s
+    input_series:
+      - series: poolsizing_size{job="orders", instance="a", pool="dataSource", hikari_pool="HikariPool-1"}
+        values: 10x40
+      - series: hikaricp_connections_timeout_total{job="orders", instance="a", pool="HikariPool-1"}
+        values: 0+30x40
+      - series: hikaricp_connections_acquire_seconds_count{job="orders", instance="a", pool="HikariPool-1"}
+        values: 0+30x40
+      - series: poolsizing_size{job="orders", instance="b", pool="dataSource", hikari_pool="HikariPool-1"}
+        values: 10x40
+      - series: hikaricp_connections_timeout_total{job="orders", instance="b", pool="HikariPool-1"}
+        values: 0+30x40
+      - series: hikaricp_connections_acquire_seconds_count{job="orders", instance="b", pool="HikariPool-1"}
+        values: 0+300x40
+      - series: poolsizing_size{job="orders", instance="c", pool="dataSource", hikari_pool="HikariPool-1"}
+        values: 10x40
+      - series: hikaricp_connections_timeout_total{job="orders", instance="c", pool="HikariPool-1"}
+        values: 0x40
+      - series: hikaricp_connections_acquire_seconds_count{job="orders", instance="c", pool="HikariPool-1"}
+        values: 0+900000x40
+    alert_rule_test:
+      - {alertname: PoolTimeouts, eval_time: 3m, exp_alerts: []}
+      - alertname: PoolTimeouts
+        eval_time: 4m
+        exp_alerts:
+          - exp_labels: {severity: critical, job: orders, pool: dataSource}
+            exp_annotations:
+              summary: "orders: over 1% of borrows from dataSource time out on 2 replica(s)."
+              runbook_url: "docs/incidents.md#while-it-lasts"
+
+  - name: Timeouts name the bean, though HikariCP's names differ between replicas and recur between namespaces
+    interval: 30s
+    input_series:
+      - series: poolsizing_size{namespace="prod", job="orders", instance="a", pool="dataSource", hikari_pool="HikariPool-1"}
+        values: 10x40
+      - series: hikaricp_connections_timeout_total{namespace="prod", job="orders", instance="a", pool="HikariPool-1"}
+        values: 0x40
+      - series: hikaricp_connections_acquire_seconds_count{namespace="prod", job="orders", instance="a", pool="HikariPool-1"}
+        values: 0+300x40
+      - series: poolsizing_size{namespace="prod", job="orders", instance="a", pool="reporting", hikari_pool="HikariPool-2"}
+        values: 10x40
+      - series: hikaricp_connections_timeout_total{namespace="prod", job="orders", instance="a", pool="HikariPool-2"}
+        values: 0+30x40
+      - series: hikaricp_connections_acquire_seconds_count{namespace="prod", job="orders", instance="a", pool="HikariPool-2"}
+        values: 0+300x40
+      - series: poolsizing_size{namespace="prod", job="orders", instance="b", pool="dataSource", hikari_pool="HikariPool-2"}
+        values: 10x40
+      - series: hikaricp_connections_timeout_total{namespace="prod", job="orders", instance="b", pool="HikariPool-2"}
+        values: 0x40
+      - series: hikaricp_connections_acquire_seconds_count{namespace="prod", job="orders", instance="b", pool="HikariPool-2"}
+        values: 0+300x40
+      - series: poolsizing_size{namespace="test", job="orders", instance="a", pool="dataSource", hikari_pool="HikariPool-2"}
+        values: 10x40
+      - series: hikaricp_connections_timeout_total{namespace="test", job="orders", instance="a", pool="HikariPool-2"}
+        values: 0x40
+      - series: hikaricp_connections_acquire_seconds_count{namespace="test", job="orders", instance="a", pool="HikariPool-2"}
+        values: 0+300x40
+    alert_rule_test:
+      - alertname: PoolTimeouts
+        eval_time: 5m
+        exp_alerts:
+          - exp_labels: {severity: critical, namespace: prod, job: orders, pool: reporting}
+            exp_annotations:
+              summary: "orders: over 1% of borrows from reporting time out on 1 replica(s)."
+              runbook_url: "docs/incidents.md#while-it-lasts"
+
+  - name: Timeouts fire though no replica lives for three minutes
+    interval: 30s
+    input_series:
+      - series: poolsizing_size{job="orders", instance="a", pool="dataSource", hikari_pool="HikariPool-1"}
+        values: 10x4 stale
+      - series: hikaricp_connections_timeout_total{job="orders", instance="a", pool="HikariPool-1"}
+        values: 0+30x4 stale
+      - series: hikaricp_connections_acquire_seconds_count{job="orders", instance="a", pool="HikariPool-1"}
+        values: 0+30x4 stale
+      - series: poolsizing_size{job="orders", instance="b", pool="dataSource", hikari_pool="HikariPool-1"}
+        values: _x6 10x4 stale
+      - series: hikaricp_connections_timeout_total{job="orders", instance="b", pool="HikariPool-1"}
+        values: _x6 0+30x4 stale
+      - series: hikaricp_connections_acquire_seconds_count{job="orders", instance="b", pool="HikariPool-1"}
+        values: _x6 0+30x4 stale
+    alert_rule_test:
+      - alertname: PoolTimeouts
+        eval_time: 5m
+        exp_alerts:
+          - exp_labels: {severity: critical, job: orders, pool: dataSource}
+            exp_annotations:
+              summary: "orders: over 1% of borrows from dataSource time out on 1 replica(s)."
+              runbook_url: "docs/incidents.md#while-it-lasts"
+
+  - name: One burst of timeouts, a few among many borrows, and a restart are innocent
+    interval: 30s
+    input_series:
+      - series: poolsizing_size{job="orders", instance="a", pool="dataSource", hikari_pool="HikariPool-1"}
+        values: 10x40
+      - series: hikaricp_connections_timeout_total{job="orders", instance="a", pool="HikariPool-1"}
+        values: 0x4 500x35
+      - series: hikaricp_connections_acquire_seconds_count{job="orders", instance="a", pool="HikariPool-1"}
+        values: 0+300x40
+      - series: poolsizing_size{job="billing", instance="a", pool="dataSource", hikari_pool="HikariPool-1"}
+        values: 10x40
+      - series: hikaricp_connections_timeout_total{job="billing", instance="a", pool="HikariPool-1"}
+        values: 0+1x40
+      - series: hikaricp_connections_acquire_seconds_count{job="billing", instance="a", pool="HikariPool-1"}
+        values: 0+3000x40
+      - series: poolsizing_size{job="stock", instance="a", pool="dataSource", hikari_pool="HikariPool-1"}
+        values: 10x6 stale 10x30
+      - series: hikaricp_connections_timeout_total{job="stock", instance="a", pool="HikariPool-1"}
+        values: 900x6 stale 0x30
+      - series: hikaricp_connections_acquire_seconds_count{job="stock", instance="a", pool="HikariPool-1"}
+        values: 9000+300x6 stale 0+300x30
+    alert_rule_test:
+      - {alertname: PoolTimeouts, eval_time: 4m, exp_alerts: []}
+      - {alertname: PoolTimeouts, eval_time: 5m30s, exp_alerts: []}
+      - {alertname: PoolTimeouts, eval_time: 7m, exp_alerts: []}
+
+  - name: Lasting refusals are one alert, which ends with them
+    interval: 30s
+    input_series:
+      - series: poolsizing_refusals_total{job="orders", instance="a", pool="dataSource", hikari_pool="HikariPool-1", enforced="true"}
+        values: 0+600x12 7200x20
+      - series: hikaricp_connections_acquire_seconds_count{job="orders", instance="a", pool="HikariPool-1"}
+        values: 0+3000x40
+      - series: poolsizing_refusals_total{job="orders", instance="b", pool="dataSource", hikari_pool="HikariPool-1", enforced="true"}
+        values: 0+600x12 7200x20
+      - series: hikaricp_connections_acquire_seconds_count{job="orders", instance="b", pool="HikariPool-1"}
+        values: 0+3000x40
+    alert_rule_test:
+      - {alertname: PoolRefusesRequests, eval_time: 3m, exp_alerts: []}
+      - alertname: PoolRefusesRequests
+        eval_time: 4m
+        exp_alerts:
+          - exp_labels: {severity: critical, job: orders, pool: dataSource}
+            exp_annotations:
+              summary: "orders: dataSource refuses an overloaded route on 2 replica(s)."
+              runbook_url: "docs/runbook.md#overloaded"
+      - {alertname: PoolRefusesRequests, eval_time: 9m, exp_alerts: []}
+
+  - name: One burst of refusals, a few among many borrows, and those that advise only notes are innocent
+    interval: 30s
+    input_series:
+      - series: poolsizing_refusals_total{job="orders", instance="a", pool="dataSource", hikari_pool="HikariPool-1", enforced="true"}
+        values: 0x4 900x35
+      - series: hikaricp_connections_acquire_seconds_count{job="orders", instance="a", pool="HikariPool-1"}
+        values: 0+3000x40
+      - series: poolsizing_refusals_total{job="billing", instance="a", pool="dataSource", hikari_pool="HikariPool-1", enforced="true"}
+        values: 0+1x40
+      - series: hikaricp_connections_acquire_seconds_count{job="billing", instance="a", pool="HikariPool-1"}
+        values: 0+3000x40
+      - series: poolsizing_refusals_total{job="stock", instance="a", pool="dataSource", hikari_pool="HikariPool-1", enforced="false"}
+        values: 0+600x40
+      - series: hikaricp_connections_acquire_seconds_count{job="stock", instance="a", pool="HikariPool-1"}
+        values: 0+3000x40
+    alert_rule_test:
+      - {alertname: PoolRefusesRequests, eval_time: 4m, exp_alerts: []}
+      - {alertname: PoolRefusesRequests, eval_time: 5m30s, exp_alerts: []}
+      - {alertname: PoolRefusesRequests, eval_time: 7m, exp_alerts: []}
+
+  - name: A verdict of an outage fires for each service, even if it comes and goes
+    interval: 30s
+    input_series:
+      - series: poolsizing_verdict{job="orders", instance="a", pool="dataSource", hikari_pool="HikariPool-1", code="LEAK"}
+        values: 1x20
+      - series: poolsizing_verdict{job="orders", instance="b", pool="dataSource", hikari_pool="HikariPool-1", code="LEAK"}
+        values: 1x20
+      - series: poolsizing_verdict{job="orders", instance="a", pool="dataSource", hikari_pool="HikariPool-1", code="SERVER_FULL"}
+        values: 0x20
+      - series: poolsizing_verdict{job="billing", instance="a", pool="dataSource", hikari_pool="HikariPool-1", code="SERVER_FULL"}
+        values: 1 1 0 1 1 0 1 1 0 1 1
+    alert_rule_test:
+      - {alertname: PoolAtRisk, eval_time: 2m, exp_alerts: []}
+      - alertname: PoolAtRisk
+        eval_time: 5m
+        exp_alerts:
+          - exp_labels: {severity: warning, job: orders, pool: dataSource, code: LEAK}
+            exp_annotations:
+              summary: "orders: dataSource has the verdict LEAK on 2 replica(s)."
+              runbook_url: "docs/runbook.md#leak"
+          - exp_labels: {severity: warning, job: billing, pool: dataSource, code: SERVER_FULL}
+            exp_annotations:
+              summary: "billing: dataSource has the verdict SERVER_FULL on 1 replica(s)."
+              runbook_url: "docs/runbook.md#server_full"
+
+  - name: A rollout in which each replica is refused for a minute as it starts or stops is innocent
+    interval: 30s
+    input_series:
+      - series: poolsizing_verdict{job="orders", instance="a", pool="dataSource", hikari_pool="HikariPool-1", code="SERVER_FULL"}
+        values: 1 1 0x20
+      - series: poolsizing_verdict{job="orders", instance="b", pool="dataSource", hikari_pool="HikariPool-1", code="SERVER_FULL"}
+        values: 0 0 1 1 stale
+      - series: poolsizing_verdict{job="orders", instance="c", pool="dataSource", hikari_pool="HikariPool-1", code="SERVER_FULL"}
+        values: _x4 1 1 0x20
+      - series: poolsizing_verdict{job="orders", instance="d", pool="dataSource", hikari_pool="HikariPool-1", code="SERVER_FULL"}
+        values: 0x5 1 1 stale
+      - series: poolsizing_verdict{job="orders", instance="e", pool="dataSource", hikari_pool="HikariPool-1", code="SERVER_FULL"}
+        values: _x8 1 1 0x20
+    alert_rule_test:
+      - {alertname: PoolAtRisk, eval_time: 3m, exp_alerts: []}
+      - {alertname: PoolAtRisk, eval_time: 5m, exp_alerts: []}
+      - {alertname: PoolAtRisk, eval_time: 8m, exp_alerts: []}
+
+  - name: A lasting queue that requests feel fires with its cause
+    interval: 30s
+    input_series:
+      - series: poolsizing_verdict{job="orders", instance="a", pool="dataSource", hikari_pool="HikariPool-1", code="LOCK_CONTENTION"}
+        values: 1x60
+      - series: hikaricp_connections_acquire_seconds_sum{job="orders", instance="a", pool="HikariPool-1"}
+        values: 0+150x60
+      - series: hikaricp_connections_acquire_seconds_count{job="orders", instance="a", pool="HikariPool-1"}
+        values: 0+300x60
+      - series: poolsizing_verdict{job="orders", instance="a", pool="reporting", hikari_pool="HikariPool-2", code="HEALTHY"}
+        values: 1x60
+      - series: hikaricp_connections_acquire_seconds_sum{job="orders", instance="a", pool="HikariPool-2"}
+        values: 0+150x60
+      - series: hikaricp_connections_acquire_seconds_count{job="orders", instance="a", pool="HikariPool-2"}
+        values: 0+300x60
+      - series: http_server_requests_seconds_sum{job="orders", instance="a", uri="/orders"}
+        values: 0+180x60
+      - series: http_server_requests_seconds_count{job="orders", instance="a", uri="/orders"}
+        values: 0+300x60
+    alert_rule_test:
+      - {alertname: PoolSlowsRequests, eval_time: 10m, exp_alerts: []}
+      - alertname: PoolSlowsRequests
+        eval_time: 13m
+        exp_alerts:
+          - exp_labels: {severity: warning, job: orders, pool: dataSource, code: LOCK_CONTENTION}
+            exp_annotations:
+              summary: "orders: callers wait for dataSource on 1 replica(s): LOCK_CONTENTION."
+              runbook_url: "docs/runbook.md#lock_contention"
+
+  - name: A batch job's standing queue raises no alert, alone or beside quick requests
+    interval: 30s
+    input_series:
+      - series: poolsizing_verdict{job="batch", instance="a", pool="dataSource", hikari_pool="HikariPool-1", code="DATABASE_SATURATED"}
+        values: 1x60
+      - series: hikaricp_connections_acquire_seconds_sum{job="batch", instance="a", pool="HikariPool-1"}
+        values: 0+150x60
+      - series: hikaricp_connections_acquire_seconds_count{job="batch", instance="a", pool="HikariPool-1"}
+        values: 0+300x60
+      - series: poolsizing_size{job="batch", instance="a", pool="dataSource", hikari_pool="HikariPool-1"}
+        values: 10x60
+      - series: poolsizing_refusals_total{job="batch", instance="a", pool="dataSource", hikari_pool="HikariPool-1", enforced="true"}
+        values: 0x60
+      - series: hikaricp_connections_timeout_total{job="batch", instance="a", pool="HikariPool-1"}
+        values: 0x60
+      - series: http_server_requests_seconds_sum{job="batch", instance="a", uri="/actuator/health"}
+        values: 0+3x60
+      - series: http_server_requests_seconds_count{job="batch", instance="a", uri="/actuator/health"}
+        values: 0+3x60
+      - series: poolsizing_verdict{job="orders", instance="a", pool="dataSource", hikari_pool="HikariPool-1", code="POOL_TOO_SMALL"}
+        values: 1x60
+      - series: hikaricp_connections_acquire_seconds_sum{job="orders", instance="a", pool="HikariPool-1"}
+        values: 0+150x60
+      - series: hikaricp_connections_acquire_seconds_count{job="orders", instance="a", pool="HikariPool-1"}
+        values: 0+300x60
+      - series: http_server_requests_seconds_sum{job="orders", instance="a", uri="/orders"}
+        values: 0+6x60
+      - series: http_server_requests_seconds_count{job="orders", instance="a", uri="/orders"}
+        values: 0+300x60
+    alert_rule_test:
+      - {alertname: PoolTimeouts, eval_time: 25m, exp_alerts: []}
+      - {alertname: PoolRefusesRequests, eval_time: 25m, exp_alerts: []}
+      - {alertname: PoolAtRisk, eval_time: 25m, exp_alerts: []}
+      - {alertname: PoolSlowsRequests, eval_time: 25m, exp_alerts: []}
+
+  - name: Short waits, and a queue of five minutes, are innocent though requests are slow
+    interval: 30s
+    input_series:
+      - series: poolsizing_verdict{job="orders", instance="a", pool="dataSource", hikari_pool="HikariPool-1", code="DATABASE_SATURATED"}
+        values: 1x60
+      - series: hikaricp_connections_acquire_seconds_sum{job="orders", instance="a", pool="HikariPool-1"}
+        values: 0+3x60
+      - series: hikaricp_connections_acquire_seconds_count{job="orders", instance="a", pool="HikariPool-1"}
+        values: 0+300x60
+      - series: http_server_requests_seconds_sum{job="orders", instance="a", uri="/orders"}
+        values: 0+180x60
+      - series: http_server_requests_seconds_count{job="orders", instance="a", uri="/orders"}
+        values: 0+300x60
+      - series: poolsizing_verdict{job="billing", instance="a", pool="dataSource", hikari_pool="HikariPool-1", code="POOL_TOO_SMALL"}
+        values: 1x10 0x50
+      - series: hikaricp_connections_acquire_seconds_sum{job="billing", instance="a", pool="HikariPool-1"}
+        values: 0+150x10 1500x50
+      - series: hikaricp_connections_acquire_seconds_count{job="billing", instance="a", pool="HikariPool-1"}
+        values: 0+300x60
+      - series: http_server_requests_seconds_sum{job="billing", instance="a", uri="/orders"}
+        values: 0+180x60
+      - series: http_server_requests_seconds_count{job="billing", instance="a", uri="/orders"}
+        values: 0+300x60
+    alert_rule_test:
+      - {alertname: PoolSlowsRequests, eval_time: 8m, exp_alerts: []}
+      - {alertname: PoolSlowsRequests, eval_time: 13m, exp_alerts: []}
+      - {alertname: PoolSlowsRequests, eval_time: 25m, exp_alerts: []}
+
+  - name: An urgent finding fires once, across a restart of all replicas
+    interval: 30s
+    input_series:
+      - series: poolsizing_finding{job="orders", instance="a", pool="dataSource", hikari_pool="HikariPool-1", code="FIXED_SIZE_OVER_LIMIT"}
+        values: 1x30 stale
+      - series: poolsizing_finding{job="orders", instance="b", pool="dataSource", hikari_pool="HikariPool-1", code="FIXED_SIZE_OVER_LIMIT"}
+        values: _x34 1x40
+      - series: poolsizing_finding{job="orders", instance="c", pool="dataSource", hikari_pool="HikariPool-1", code="FIXED_SIZE_OVER_LIMIT"}
+        values: _x34 1x40
+    alert_rule_test:
+      - {alertname: PoolNeedsAttention, eval_time: 29m, exp_alerts: []}
+      - alertname: PoolNeedsAttention
+        eval_time: 31m
+        exp_alerts:
+          - exp_labels: {severity: warning, job: orders, pool: dataSource, code: FIXED_SIZE_OVER_LIMIT}
+            exp_annotations:
+              summary: "orders: dataSource has the finding FIXED_SIZE_OVER_LIMIT, which can cause an outage."
+              runbook_url: "docs/runbook.md#fixed_size_over_limit"
+
+  - name: A finding that lasts for a rollout, and one that is not urgent, are innocent
+    interval: 30s
+    input_series:
+      - series: poolsizing_finding{job="orders", instance="a", pool="dataSource", hikari_pool="HikariPool-1", code="FLOOR_ABOVE_CEILING"}
+        values: 1x40 0x40
+      - series: poolsizing_finding{job="orders", instance="a", pool="dataSource", hikari_pool="HikariPool-1", code="OWN_SIZE_KEPT"}
+        values: 1x80
+    alert_rule_test:
+      - {alertname: PoolNeedsAttention, eval_time: 20m, exp_alerts: []}
+      - {alertname: PoolNeedsAttention, eval_time: 31m, exp_alerts: []}

@@ -1,0 +1,87 @@
+# Prometheus alerts for every service that has the poolsizing starter. The manual's page is monitoring.md.
+#
+# A service is a namespace and a job; the namespace may be absent. Each rule judges every replica by itself, so that
+# healthy replicas cannot hide a failing one, and then counts them, so that a service and pool has one alert.
+# Only callers that fail are critical. A queue or a verdict alone is at most a warning.
+groups:
+  - name: poolsizing
+    rules:
+      # The windows are shorter than "for", so that one burst cannot fire. They also bridge a restart or a lost scrape.
+      - alert: PoolTimeouts
+        expr: |
+          count by (namespace, job, pool) (
+            last_over_time(poolsizing_size[2m])
+            and on (namespace, job, instance, hikari_pool)
+            label_replace(
+              rate(hikaricp_connections_timeout_total[2m]) > 0.01 * rate(hikaricp_connections_acquire_seconds_count[2m]),
+              "hikari_pool", "$1", "pool", "(.*)")
+          )
+        for: 3m
+        labels:
+          severity: critical
+        annotations:
+          summary: "{{ $labels.job }}: over 1% of borrows from {{ $labels.pool }} time out on {{ $value }} replica(s)."
+          runbook_url: "docs/incidents.md#while-it-lasts"
+
+      - alert: PoolRefusesRequests
+        expr: |
+          count by (namespace, job, pool) (
+            rate(poolsizing_refusals_total{enforced="true"}[2m])
+            > on (namespace, job, instance, hikari_pool) group_left ()
+            0.01 * label_replace(rate(hikaricp_connections_acquire_seconds_count[2m]), "hikari_pool", "$1", "pool", "(.*)")
+          )
+        for: 3m
+        labels:
+          severity: critical
+        annotations:
+          summary: "{{ $labels.job }}: {{ $labels.pool }} refuses an overloaded route on {{ $value }} replica(s)."
+          runbook_url: "docs/runbook.md#overloaded"
+
+      # 6 readings are 3 minutes on one replica, so short spells on successive replicas of a rollout do not add up.
+      - alert: PoolAtRisk
+        expr: |
+          count by (namespace, job, pool, code) (
+            sum_over_time(poolsizing_verdict{code=~"SERVER_FULL|CANNOT_CONNECT|LEAK|POOL_LOCKED|STATEMENTS_HANG"}[5m:30s]) >= 6
+          )
+        labels:
+          severity: warning
+        annotations:
+          summary: "{{ $labels.job }}: {{ $labels.pool }} has the verdict {{ $labels.code }} on {{ $value }} replica(s)."
+          runbook_url: "docs/runbook.md#{{ $labels.code | toLower }}"
+
+      # The verdicts that are left all explain a queue. The last condition leaves out a queue that only batch work feels.
+      - alert: PoolSlowsRequests
+        expr: |
+          count by (namespace, job, pool, code) (
+            sum_over_time(poolsizing_verdict{
+              code!~"HEALTHY|OVERSIZED|WARMING_UP|OVERLOADED|SERVER_FULL|CANNOT_CONNECT|LEAK|POOL_LOCKED|STATEMENTS_HANG"
+            }[15m:30s]) >= 15
+            and on (namespace, job, instance, hikari_pool)
+            label_replace(
+              rate(hikaricp_connections_acquire_seconds_sum[5m]) > 0.1 * rate(hikaricp_connections_acquire_seconds_count[5m]),
+              "hikari_pool", "$1", "pool", "(.*)")
+            and on (namespace, job, instance)
+            sum by (namespace, job, instance) (rate(http_server_requests_seconds_sum{uri!~"/actuator.*"}[5m]))
+              > 0.1 * sum by (namespace, job, instance) (rate(http_server_requests_seconds_count{uri!~"/actuator.*"}[5m]))
+          )
+        for: 5m
+        labels:
+          severity: warning
+        annotations:
+          summary: "{{ $labels.job }}: callers wait for {{ $labels.pool }} on {{ $value }} replica(s): {{ $labels.code }}."
+          runbook_url: "docs/runbook.md#{{ $labels.code | toLower }}"
+
+      # The findings that can cause an outage. A finding passes from old replicas to new ones, so "for" spans them.
+      - alert: PoolNeedsAttention
+        expr: |
+          count by (namespace, job, pool, code) (
+            max_over_time(poolsizing_finding{
+              code=~"FLEET_DOES_NOT_FIT|FIXED_SIZE_OVER_LIMIT|FLOOR_ABOVE_CEILING|LIFETIME_ABOVE_IDLE_TIMEOUT|WOULD_REFUSE|TUNER_FAILED"
+            }[5m]) == 1
+          )
+        for: 30m
+        labels:
+          severity: warning
+        annotations:
+          summary: "{{ $labels.job }}: {{ $labels.pool }} has the finding {{ $labels.code }}, which can cause an outage."
+          runbook_url: "docs/runbook.md#{{ $labels.code | toLower }}"
