@@ -39,8 +39,7 @@ final class Prometheus implements AutoCloseable {
                 .redirectOutput(log.toFile())
                 .start();
         Runtime.getRuntime().addShutdownHook(new Thread(process::destroyForcibly));
-        await().atMost(Duration.ofMinutes(1))
-                .until(() -> !process.isAlive() || isReady(Files.readString(log)));
+        await().atMost(Duration.ofMinutes(1)).until(() -> !process.isAlive() || isReady(Files.readString(log)));
         String output = Files.readString(log);
         Matcher listening = LISTENING.matcher(output);
         assertThat(process.isAlive() && listening.find()).as(output).isTrue();
