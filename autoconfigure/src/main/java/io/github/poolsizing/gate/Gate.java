@@ -4,6 +4,7 @@ import io.github.poolsizing.gate.NotAdmittedException.Reason;
 import java.lang.ref.WeakReference;
 import java.sql.Connection;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
@@ -36,6 +37,11 @@ public final class Gate {
     @SuppressWarnings("ThreadLocalUsage") // Depth is counted per pool.
     private final ThreadLocal<@Nullable WeakReference<Borrower>> borrowers = new ThreadLocal<>();
 
+    private volatile @Nullable BorrowListener listener;
+
+    /** Every borrow reads it, so it is not volatile. It is set before the borrows that it is meant for. */
+    private boolean tellsEveryBorrow;
+
     /**
      * Creates a gate that only counts until it is given limits.
      *
@@ -48,6 +54,35 @@ public final class Gate {
         this.closed = closed;
         this.statistics = new GateStatistics(leases, clock.nanos());
         this.admission = new Admission(clock, open, leases, statistics);
+    }
+
+    /** Sets who hears of nested borrows and of those in web requests, or with {@code everyBorrow} of all. */
+    public void tellBorrowsTo(BorrowListener listener, boolean everyBorrow) {
+        this.tellsEveryBorrow = everyBorrow;
+        this.listener = listener;
+    }
+
+    /** Call before a borrow that may be nested, while it has taken nothing. Throws what the listener throws. */
+    public void announceNesting() {
+        BorrowListener told = listener;
+        if (told != null && borrower().held() > 0) {
+            told.aboutToNest();
+        }
+    }
+
+    /** The leases whose open connections the calling thread holds, the latest first. */
+    public List<Lease> held() {
+        if (admitted() == 0) {
+            return List.of();
+        }
+        List<Lease> held = new ArrayList<>(0);
+        for (Lease lease = borrower().latest; lease != null; lease = lease.outer) {
+            Connection connection = lease.connection;
+            if (connection != null && !lease.returned() && !lease.handedOff() && !closed.test(connection)) {
+                held.add(lease);
+            }
+        }
+        return held;
     }
 
     /** A turn if the caller can have it and an idle connection at once, as is usual. Otherwise null. */
@@ -354,10 +389,20 @@ public final class Gate {
         lease.borrower.took(lease);
         try {
             tracer.trace(lease, lease.depth);
+            if (request != null || tellsEveryBorrow) {
+                tellTaken(lease);
+            }
             return lease;
-        } catch (Error outOfMemory) {
+        } catch (RuntimeException | Error e) {
             release(lease);
-            throw outOfMemory;
+            throw e;
+        }
+    }
+
+    private void tellTaken(Lease lease) {
+        BorrowListener told = listener;
+        if (told != null) {
+            told.taken(lease);
         }
     }
 

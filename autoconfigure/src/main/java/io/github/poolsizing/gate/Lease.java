@@ -68,6 +68,7 @@ public final class Lease {
 
     int number;
     boolean failed;
+    private boolean excused;
     private Thread user;
     private int uses;
 
@@ -146,6 +147,20 @@ public final class Lease {
     /** Where it was borrowed, if the {@link Tracer} took note. */
     public @Nullable Throwable stack() {
         return stack;
+    }
+
+    /** Equal for the leases of one route, or of one group of threads. A route's {@code toString} names it. */
+    public Object flowKey() {
+        return Flow.key(flow);
+    }
+
+    /** Marks a lease that is no part of what its thread does from now on. The gate counts it all the same. */
+    public void excuse() {
+        excused = true;
+    }
+
+    public boolean excused() {
+        return excused;
     }
 
     /** Whether a statement, a commit or a fetch is under way at this instant. */

@@ -10,7 +10,6 @@ import io.github.poolsizing.gate.GateLimits;
 import io.github.poolsizing.gate.Lease;
 import io.github.poolsizing.gate.NotAdmittedException;
 import io.github.poolsizing.gate.NotAdmittedException.Reason;
-import io.github.poolsizing.overload.RequestRefusedException;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.SQLTransientConnectionException;
@@ -34,6 +33,7 @@ public final class GatedPool {
     private final OwnSettings ownSettings;
     private final GateAwareBag bag;
     private final TrackerSlot tracker;
+    private final BorrowFailures failures;
     private final HikariDataSource standIn;
     private final Borrow fromSource = this::fromSource;
     private final LongAdder timeouts = new LongAdder();
@@ -43,7 +43,6 @@ public final class GatedPool {
 
     private final LongAdder starting = new LongAdder();
     private volatile @Nullable Throwable startFailure;
-    private volatile String explanation = "";
     private final AtomicBoolean joined = new AtomicBoolean();
     private volatile boolean waitersMissGate;
     private volatile boolean limiting;
@@ -66,6 +65,7 @@ public final class GatedPool {
                         .getDeclaringClass()
                 != HikariDataSource.class;
         this.tracker = new TrackerSlot(source, gate, capacity);
+        this.failures = new BorrowFailures(source, gate, capacity, this::waiting);
         this.standIn = StandIn.create(source, this, tracker);
         shareFields();
         joinIfStarted();
@@ -193,7 +193,7 @@ public final class GatedPool {
 
     /** Sets what is added to the message of a timeout. */
     public void explainTimeoutsWith(String text) {
-        explanation = " " + text;
+        failures.explainWith(text);
     }
 
     /** Whether HikariCP's own figures leave out the waiting at the gate. */
@@ -237,6 +237,7 @@ public final class GatedPool {
 
     Connection borrow() throws SQLException {
         if (!limiting || source.isClosed()) {
+            gate.announceNesting();
             return gate.full() ? waiting(this::countAfterWait) : count(fromSource, 0);
         }
         if (empty) {
@@ -256,7 +257,11 @@ public final class GatedPool {
 
     private Connection borrowAtGate() throws SQLException {
         Lease lease = gate.tryAcquire();
-        return lease == null ? waiting(this::queue) : lendAdmitted(lease);
+        if (lease != null) {
+            return lendAdmitted(lease);
+        }
+        gate.announceNesting();
+        return waiting(this::queue);
     }
 
     private Connection waiting(WaitingBorrow borrow) throws SQLException {
@@ -296,14 +301,12 @@ public final class GatedPool {
         } catch (NotAdmittedException e) {
             return switch (e.reason()) {
                 case LIFTED -> count(within(timeout - spent(e.waited())), e.waited());
-                case OVERLOADED ->
-                    throw new RequestRefusedException(
-                            source.getPoolName() + " - The request was refused early: " + e.getMessage() + explanation);
-                case CLOSED -> throw new SQLException("HikariDataSource " + source + " has been closed.");
+                case OVERLOADED -> throw failures.refused(e);
+                case CLOSED -> throw failures.closed();
                 case TIMED_OUT -> {
                     timeouts.increment();
                     tracker.timedOutAtGate(timeout);
-                    throw timedOut(timeout, capacity.connectFailure());
+                    throw failures.timedOut(timeout, capacity.connectFailure());
                 }
             };
         }
@@ -318,7 +321,9 @@ public final class GatedPool {
             return lend(lease, lease.waited() > 0 ? within(timeoutNanos() - spent(lease.waited())) : fromSource);
         } catch (SQLTransientConnectionException e) {
             timeouts.increment();
-            throw lease.waited() > 0 && started() ? timedOut(timeoutNanos(), e.getCause()) : explained(e);
+            throw lease.waited() > 0 && started()
+                    ? failures.timedOut(timeoutNanos(), e.getCause())
+                    : failures.explained(e);
         }
     }
 
@@ -340,7 +345,7 @@ public final class GatedPool {
             connection = borrow.get();
         } catch (SQLTransientConnectionException e) {
             timeouts.increment();
-            throw explained(e);
+            throw failures.explained(e);
         }
         try {
             return LentConnection.wrap(connection, gate.count(connection, start));
@@ -392,7 +397,7 @@ public final class GatedPool {
                 return gate.acquire(remaining, wait::begin);
             } catch (InterruptedException e) {
                 Thread.currentThread().interrupt();
-                throw new SQLException(source.getPoolName() + " - Interrupted during connection acquisition", e);
+                throw failures.interrupted(e);
             } catch (NotAdmittedException e) {
                 watch();
                 remaining = timeout - spent(timeout);
@@ -430,40 +435,12 @@ public final class GatedPool {
         }
     }
 
-    /** Shaped like HikariCP's own exception, which applications catch and alert on. */
-    private SQLException timedOut(long timeout, @Nullable Throwable cause) {
-        int open = capacity.open();
-        int active = gate.active();
-        String message = source.getPoolName() + " - Connection is not available, request timed out after "
-                + TimeUnit.NANOSECONDS.toMillis(timeout) + "ms (total=" + open + ", active=" + active + ", idle="
-                + Math.max(0, open - active) + ", waiting=" + waiting() + ")";
-        return explained(message, cause);
-    }
-
     private static boolean isClosed(Connection connection) {
         try {
             return connection.isClosed();
         } catch (SQLException e) {
             return true;
         }
-    }
-
-    /** A driver's own exception of this type, from starting the pool, is left as it is. */
-    private SQLException explained(SQLTransientConnectionException timeout) {
-        return timeout.getClass() == SQLTransientConnectionException.class && started()
-                ? explained(String.valueOf(timeout.getMessage()), timeout.getCause())
-                : timeout;
-    }
-
-    private SQLException explained(String hikaris, @Nullable Throwable cause) {
-        String message = hikaris + explanation;
-        if (!(cause instanceof SQLException failure)) {
-            return new SQLTransientConnectionException(message, cause);
-        }
-        var exception =
-                new SQLTransientConnectionException(message, failure.getSQLState(), failure.getErrorCode(), failure);
-        exception.setNextException(failure);
-        return exception;
     }
 
     /** A way to a connection that may take a wait. */
