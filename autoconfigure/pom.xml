@@ -15,7 +15,7 @@
   <properties>
     <spring-cloud-context.version>4.3.0</spring-cloud-context.version>
     <!-- What the tests' class path lacks. -->
-    <other.boot>org.springframework.boot:spring-boot-health</other.boot>
+    <other.boot>org.springframework.boot:spring-boot-health,org.springframework.boot:spring-boot-restclient</other.boot>
     <other.server>org.eclipse.jetty:jetty-util</other.server>
     <maven.test.dependency.excludes>${other.boot},${other.server}</maven.test.dependency.excludes>
   </properties>
@@ -108,7 +108,7 @@
       <artifactId>jetty-util</artifactId>
       <scope>provided</scope>
     </dependency>
-    <!-- Boot 4's health types, only to compile against. -->
+    <!-- Boot 4's health types and client customizers, only to compile against. -->
     <dependency>
       <groupId>org.springframework.boot</groupId>
       <artifactId>spring-boot-health</artifactId>
@@ -117,6 +117,26 @@
       <exclusions>
         <exclusion><groupId>*</groupId><artifactId>*</artifactId></exclusion>
       </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>org.springframework.boot</groupId>
+      <artifactId>spring-boot-restclient</artifactId>
+      <version>${boot4.version}</version>
+      <scope>provided</scope>
+      <exclusions>
+        <exclusion><groupId>*</groupId><artifactId>*</artifactId></exclusion>
+      </exclusions>
+    </dependency>
+    <!-- For the checks in an application's tests, which bring both. -->
+    <dependency>
+      <groupId>org.springframework</groupId>
+      <artifactId>spring-test</artifactId>
+      <scope>provided</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.springframework</groupId>
+      <artifactId>spring-tx</artifactId>
+      <scope>provided</scope>
     </dependency>
     <!-- Spring's @Nullable refers to these annotations, and javac warns when they are missing. -->
     <dependency>
@@ -349,6 +369,11 @@
         <dependency>
           <groupId>org.springframework.boot</groupId>
           <artifactId>spring-boot-flyway</artifactId>
+          <scope>test</scope>
+        </dependency>
+        <dependency>
+          <groupId>org.springframework.boot</groupId>
+          <artifactId>spring-boot-http-client</artifactId>
           <scope>test</scope>
         </dependency>
         <dependency>

@@ -29,6 +29,7 @@ class ArchitectureTest {
         "history,  diagnosis sizing control logging",
         "tuning,   history diagnosis sizing control gate overload hikari fleet zaxxer logging",
         "settings, sizing zaxxer springframework logging",
+        "checks,   diagnosis sizing gate hikari tuning settings springframework micrometer servlet logging",
         "actuate,  history diagnosis sizing control gate overload hikari fleet tuning settings springframework micrometer jackson"
     })
     void aPackageImportsOnlyWhatLiesBelowIt(String name, String allowed) {

@@ -45,6 +45,10 @@ final class PoolPostProcessor
         return pools;
     }
 
+    Settings settings() {
+        return settings;
+    }
+
     PoolFinder finder() {
         return finder;
     }

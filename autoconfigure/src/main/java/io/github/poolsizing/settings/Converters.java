@@ -28,6 +28,7 @@ final class Converters {
         return switch (key) {
             case "enabled", "database.probe", "database.pooler", "requests.shed" -> "true or false";
             case "mode" -> "advise, static or adaptive";
+            case "checks.mode" -> "report, fail or off";
             case "workload" -> "light, web-api or worker";
             case "database.cores", "host.cores" -> "a number of cores such as 8 or 0.5, or of millicores such as 3500m";
             case "peak.window" -> "a duration with its unit, such as 90s, 15m or 2h";

@@ -16,9 +16,15 @@ final class Keys {
     static final List<String> ALL =
             of(PoolSizingProperties.class).filter(key -> !key.equals("pools")).toList();
 
-    /** A variable cannot tell a dot from a dash, so either may be any separator, or none. */
-    private static final Pattern SPELLING = Pattern.compile(
-            "(?i)[^.]+\\.(?:pools\\.(.+)\\.)?(?:" + String.join("|", ALL).replaceAll("[.-]", "[-_.]?") + ")$");
+    /** The one key that takes a list. The name of an element ends in its index. */
+    static final String ALLOW = "checks.allow";
+
+    /**
+     * A variable cannot tell a dot from a dash, so either may be any separator, or none. The pool's name is the shortest
+     * that fits, since {@code checks.mode} ends in another key.
+     */
+    private static final Pattern SPELLING = Pattern.compile("(?i)[^.]+\\.(?:pools\\.(.+?)\\.)?(?:"
+            + String.join("|", ALL).replaceAll("[.-]", "[-_.]?").replace("allow", "allow(?:\\.\\d+)?") + ")$");
 
     private Keys() {}
 

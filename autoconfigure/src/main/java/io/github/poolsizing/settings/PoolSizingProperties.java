@@ -5,6 +5,7 @@ import io.github.poolsizing.sizing.Amount;
 import io.github.poolsizing.sizing.Mode;
 import io.github.poolsizing.sizing.Workload;
 import java.time.Duration;
+import java.util.List;
 import java.util.Map;
 import org.springframework.boot.context.properties.ConfigurationProperties;
 import org.springframework.boot.context.properties.bind.DefaultValue;
@@ -35,6 +36,7 @@ public record PoolSizingProperties(
         Workload workload,
         @DefaultValue Peak peak,
         @DefaultValue Requests requests,
+        @DefaultValue Checks checks,
         Map<String, PoolSizingProperties> pools) {
 
     /**
@@ -95,4 +97,13 @@ public record PoolSizingProperties(
      *     set, the pool's connection-timeout, and at least 1s.
      */
     record Requests(@DefaultValue("true") boolean shed, Duration maxWait) {}
+
+    /**
+     * Checks of how the application uses its connections.
+     *
+     * @param mode What a check does about an offender: report gives a finding, fail also throws, and off does neither.
+     * @param allow Known offenders, each as a finding or a failure prints it, such as
+     *     REMOTE_CALL_WHILE_HOLDING:com.acme.Orders.place.
+     */
+    record Checks(@DefaultValue("report") CheckMode mode, List<String> allow) {}
 }

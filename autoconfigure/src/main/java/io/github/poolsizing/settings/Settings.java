@@ -10,6 +10,7 @@ import io.github.poolsizing.sizing.PoolSettings;
 import java.math.BigDecimal;
 import java.util.Collection;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.core.env.Environment;
 
@@ -22,7 +23,7 @@ public final class Settings {
     private Settings(PropertyReader reader) {
         this.reader = reader;
         this.written = new WrittenKeys(reader);
-        written.pools().forEach(this::bind);
+        written.pools().forEach(this::checks); // binds every key of the pool
     }
 
     /** Reads only {@code poolsizing.enabled}, so that switching off works whatever else is wrong. */
@@ -72,6 +73,13 @@ public final class Settings {
                 written.findings());
     }
 
+    /** The checks of one pool. Its {@code allow} entries are its own and the general ones together. */
+    public CheckSettings checks(String pool) {
+        return new CheckSettings(
+                bind(pool).values.checks().mode(),
+                AllowEntries.read(Stream.of("", pool).flatMap(each -> written.findAll(each, Keys.ALLOW))));
+    }
+
     /** Fails for a key under {@code poolsizing.pools} that names none of these pools, unless it is in a variable. */
     public void checkPoolNames(Collection<String> knownPools) {
         written.checkPoolNames(knownPools, false);
@@ -82,9 +90,11 @@ public final class Settings {
         written.checkPoolNames(poolsSoFar, true);
     }
 
-    /** A pool's own value wins over the general one, whichever source either is in. */
+    /** A pool's own value wins over the general one, whichever source either is in. The list is read apart. */
     private Binding bind(String pool) {
-        return new Binding(key -> written.find(pool, key).or(() -> written.find("", key)));
+        return new Binding(key -> key.startsWith(Keys.ALLOW)
+                ? Optional.empty()
+                : written.find(pool, key).or(() -> written.find("", key)));
     }
 
     private Declared declared(Binding bound, Input<Integer> maxSize) {

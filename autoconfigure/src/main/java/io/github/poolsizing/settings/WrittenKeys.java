@@ -49,6 +49,14 @@ final class WrittenKeys {
                 .map(found -> new Property(wanted, found.value(), found.source()));
     }
 
+    /** Every value of a key that takes a list, from every source. */
+    Stream<Property> findAll(String pool, String key) {
+        String wanted = Keys.fullName(pool, key);
+        return properties.stream()
+                .filter(property -> Keys.same(property.name().replaceFirst("\\.\\d+$", ""), wanted))
+                .map(found -> new Property(wanted, found.value(), found.source()));
+    }
+
     /** The pools that have keys, where an empty name stands for all pools. */
     Stream<String> pools() {
         return properties.stream().map(property -> Keys.pool(property.name())).distinct();
