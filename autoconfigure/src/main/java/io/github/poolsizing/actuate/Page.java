@@ -3,7 +3,7 @@ package io.github.poolsizing.actuate;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.charset.StandardCharsets;
-import java.util.Map;
+import java.util.Set;
 import org.springframework.boot.actuate.endpoint.web.WebEndpointResponse;
 import org.springframework.core.io.ClassPathResource;
 import org.springframework.util.MimeType;
@@ -19,19 +19,21 @@ final class Page {
     static final String SCRIPT = "text/javascript;charset=UTF-8";
 
     private static final String FOLDER = "page";
-    private static final Map<String, String> ASSETS = Map.of(
-            "page.css",
-            CSS,
-            "uPlot.min.css",
-            CSS,
-            "page.js",
-            SCRIPT,
+    private static final Set<String> ASSETS = Set.of(
+            "api.js",
+            "capacity.js",
             "charts.js",
-            SCRIPT,
+            "dom.js",
+            "figures.js",
             "fleet.js",
-            SCRIPT,
+            "format.js",
+            "headline.js",
+            "history.js",
+            "page.css",
+            "page.js",
+            "tables.js",
             "uPlot.iife.min.js",
-            SCRIPT);
+            "uPlot.min.css");
 
     private Page() {}
 
@@ -41,11 +43,12 @@ final class Page {
     }
 
     static WebEndpointResponse<String> asset(String folder, String file) {
-        String type = folder.equals(FOLDER) ? ASSETS.get(file) : null;
-        return type == null
-                ? new WebEndpointResponse<>(WebEndpointResponse.STATUS_NOT_FOUND)
-                : new WebEndpointResponse<>(
-                        read(file.startsWith("uPlot") ? "uplot/" + file : file), MimeType.valueOf(type));
+        if (!folder.equals(FOLDER) || !ASSETS.contains(file)) {
+            return new WebEndpointResponse<>(WebEndpointResponse.STATUS_NOT_FOUND);
+        }
+        return new WebEndpointResponse<>(
+                read(file.startsWith("uPlot") ? "uplot/" + file : file),
+                MimeType.valueOf(file.endsWith(".css") ? CSS : SCRIPT));
     }
 
     private static String read(String file) {

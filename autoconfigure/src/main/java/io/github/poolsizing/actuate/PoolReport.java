@@ -9,6 +9,7 @@ import io.github.poolsizing.hikari.GatedPool;
 import io.github.poolsizing.sizing.Budget;
 import io.github.poolsizing.sizing.Finding;
 import io.github.poolsizing.sizing.Plan;
+import io.github.poolsizing.sizing.Scenario;
 import io.github.poolsizing.tuning.PoolStatus;
 import io.github.poolsizing.tuning.PoolTuner;
 import io.github.poolsizing.tuning.Timeline;
@@ -33,6 +34,7 @@ public record PoolReport(
         @Nullable Map<String, Source> inputs,
         @Nullable List<String> explanation,
         @Nullable Budget budget,
+        @Nullable CapacityReport capacity,
         @Nullable FleetReport fleet,
         @Nullable Verdict verdict,
         @Nullable List<Finding> findings,
@@ -131,26 +133,19 @@ public record PoolReport(
                 null,
                 null,
                 null,
+                null,
                 null);
     }
 
     static PoolReport of(PoolTuner tuner, boolean withTimeline) {
+        return of(tuner, Scenario.UNCHANGED, withTimeline);
+    }
+
+    /** A scenario replaces the arithmetic and its findings. What is measured stays as it is. */
+    static PoolReport of(PoolTuner tuner, Scenario scenario, boolean withTimeline) {
         PoolStatus status = tuner.status();
-        return of(tuner, status, status.plan(), status.recommended(), status.findings(), withTimeline);
-    }
-
-    /** The arithmetic and its findings are those of the supposed plan. What is measured stays as it is. */
-    static PoolReport supposing(PoolTuner tuner, Plan plan) {
-        return of(tuner, tuner.status(), plan, plan.size(), plan.findings(), false);
-    }
-
-    private static PoolReport of(
-            PoolTuner tuner,
-            PoolStatus status,
-            Plan plan,
-            int recommended,
-            List<Finding> findings,
-            boolean withTimeline) {
+        Forecast forecast = scenario.equals(Scenario.UNCHANGED) ? null : Forecast.of(tuner, status, scenario);
+        Plan plan = forecast == null ? status.plan() : forecast.plan();
         String mode = status.mode().get().name().toLowerCase(Locale.ROOT);
         Map<String, Source> inputs = new LinkedHashMap<>();
         inputs.put("mode", new Source(mode, status.mode().source()));
@@ -162,7 +157,7 @@ public record PoolReport(
                 true,
                 new Size(
                         status.size(),
-                        recommended,
+                        forecast == null ? status.recommended() : plan.size(),
                         plan.formula(),
                         plan.floor(),
                         plan.guaranteed(),
@@ -173,11 +168,12 @@ public record PoolReport(
                 inputs,
                 plan.explanation(),
                 plan.budget().orElse(null),
+                forecast == null ? null : CapacityReport.of(forecast.fit()),
                 tuner.fleet()
                         .map(view -> FleetReport.of(view, plan.budget().orElse(null)))
                         .orElse(null),
                 status.verdict(),
-                findings,
+                forecast == null ? status.findings() : forecast.findings(),
                 tuner.history().entries().stream().map(Change::of).toList(),
                 status.curve().stream()
                         .map(point -> new Point(point.size(), rounded(point.throughput())))

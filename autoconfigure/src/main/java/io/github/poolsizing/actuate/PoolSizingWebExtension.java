@@ -1,15 +1,22 @@
 package io.github.poolsizing.actuate;
 
 import io.github.poolsizing.settings.WhatIf;
-import io.github.poolsizing.tuning.PoolTuner;
+import io.github.poolsizing.sizing.Scenario;
 import java.util.function.Supplier;
+import org.springframework.boot.actuate.endpoint.EndpointId;
 import org.springframework.boot.actuate.endpoint.OperationResponseBody;
+import org.springframework.boot.actuate.endpoint.OperationType;
 import org.springframework.boot.actuate.endpoint.annotation.DeleteOperation;
 import org.springframework.boot.actuate.endpoint.annotation.ReadOperation;
 import org.springframework.boot.actuate.endpoint.annotation.Selector;
 import org.springframework.boot.actuate.endpoint.annotation.WriteOperation;
+import org.springframework.boot.actuate.endpoint.invoke.OperationInvoker;
+import org.springframework.boot.actuate.endpoint.invoke.OperationInvokerAdvisor;
+import org.springframework.boot.actuate.endpoint.invoke.OperationParameters;
 import org.springframework.boot.actuate.endpoint.web.WebEndpointResponse;
 import org.springframework.boot.actuate.endpoint.web.annotation.EndpointWebExtension;
+import org.springframework.core.convert.ConversionException;
+import org.springframework.core.convert.support.DefaultConversionService;
 import org.springframework.lang.Nullable;
 
 /**
@@ -17,7 +24,7 @@ import org.springframework.lang.Nullable;
  * only with Spring's own {@link Nullable}.
  */
 @EndpointWebExtension(endpoint = PoolSizingEndpoint.class)
-public sealed class PoolSizingWebExtension {
+public sealed class PoolSizingWebExtension implements OperationInvokerAdvisor {
 
     /** The body of a 400. Boot's own error page hides messages by default. */
     public record Problem(String error) implements OperationResponseBody {}
@@ -43,42 +50,67 @@ public sealed class PoolSizingWebExtension {
     }
 
     @ReadOperation
-    public PoolSizingEndpoint.Report pools(@Nullable Boolean timeline) {
-        return endpoint.reportAll(tuner -> PoolReport.of(tuner, Boolean.TRUE.equals(timeline)));
+    public WebEndpointResponse<OperationResponseBody> pools(
+            @Nullable String replicas,
+            @Nullable String databaseCores,
+            @Nullable String maxConnections,
+            @Nullable String share,
+            @Nullable String timeline) {
+        return reply(() -> {
+            Scenario scenario = WhatIf.read(replicas, databaseCores, maxConnections, share);
+            boolean withTimeline = withTimeline(timeline);
+            return endpoint.reportAll(tuner -> PoolReport.of(tuner, scenario, withTimeline));
+        });
     }
 
     @ReadOperation
     public WebEndpointResponse<OperationResponseBody> pool(
             @Selector String pool,
-            @Nullable Boolean timeline,
             @Nullable String replicas,
-            @Nullable String databaseCores) {
-        return reply(() -> endpoint.report(
-                pool,
-                tuner -> replicas == null && databaseCores == null
-                        ? PoolReport.of(tuner, Boolean.TRUE.equals(timeline))
-                        : whatIf(tuner, replicas, databaseCores)));
+            @Nullable String databaseCores,
+            @Nullable String maxConnections,
+            @Nullable String share,
+            @Nullable String timeline) {
+        return reply(() -> {
+            Scenario scenario = WhatIf.read(replicas, databaseCores, maxConnections, share);
+            boolean withTimeline = withTimeline(timeline);
+            return endpoint.report(pool, tuner -> PoolReport.of(tuner, scenario, withTimeline));
+        });
     }
 
-    private static PoolReport whatIf(PoolTuner tuner, @Nullable String replicas, @Nullable String databaseCores) {
-        return PoolReport.supposing(
-                tuner,
-                tuner.whatIf(
-                        replicas == null ? null : WhatIf.replicas(replicas),
-                        databaseCores == null ? null : WhatIf.databaseCores(databaseCores)));
+    /** Only an advisor sees the parameters that an operation does not declare. Boot offers it every operation. */
+    @Override
+    public OperationInvoker apply(
+            EndpointId id, OperationType type, OperationParameters parameters, OperationInvoker invoker) {
+        boolean takesQuery = id.toString().equals("poolsizing")
+                && parameters.stream().anyMatch(parameter -> parameter.getName().equals("timeline"));
+        return takesQuery ? new QueryCheck(parameters, invoker) : invoker;
+    }
+
+    /** Takes text, because Boot's own conversion would refuse a bad value without naming its parameter. */
+    private static boolean withTimeline(@Nullable String text) {
+        try {
+            return Boolean.TRUE.equals(
+                    DefaultConversionService.getSharedInstance().convert(text, Boolean.class));
+        } catch (ConversionException e) {
+            throw new IllegalArgumentException("timeline must be true or false.", e);
+        }
     }
 
     private static WebEndpointResponse<OperationResponseBody> reply(
-            Supplier<@org.jspecify.annotations.Nullable PoolReport> operation) {
+            Supplier<@org.jspecify.annotations.Nullable OperationResponseBody> operation) {
         try {
-            PoolReport report = operation.get();
+            OperationResponseBody report = operation.get();
             return report == null
                     ? new WebEndpointResponse<>(WebEndpointResponse.STATUS_NOT_FOUND)
                     : new WebEndpointResponse<>(report);
         } catch (IllegalArgumentException e) {
-            return new WebEndpointResponse<>(
-                    new Problem(String.valueOf(e.getMessage())), WebEndpointResponse.STATUS_BAD_REQUEST);
+            return badRequest(String.valueOf(e.getMessage()));
         }
+    }
+
+    static WebEndpointResponse<OperationResponseBody> badRequest(String message) {
+        return new WebEndpointResponse<>(new Problem(message), WebEndpointResponse.STATUS_BAD_REQUEST);
     }
 
     /** The same with POST and DELETE. A subclass, because Boot allows an endpoint only one web extension. */

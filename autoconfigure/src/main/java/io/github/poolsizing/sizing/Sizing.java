@@ -46,30 +46,7 @@ public final class Sizing {
     /** The plan if exactly so many replicas ran, or the database had so many cores. Null leaves an input as it is. */
     public static Plan whatIf(
             Declared declared, Observed observed, @Nullable Integer replicas, @Nullable BigDecimal databaseCores) {
-        String source = "what-if";
-        Declared supposed = new Declared(
-                databaseCores == null ? declared.databaseCores() : Input.of(databaseCores, source),
-                declared.spindles(),
-                declared.maxConnections(),
-                declared.share(),
-                declared.reserve(),
-                declared.hostCores(),
-                replicas == null ? declared.replicas() : Input.of(replicas, source),
-                declared.maxReplicas(),
-                declared.surge(),
-                declared.minSize(),
-                declared.maxSize(),
-                declared.maxThreads(),
-                declared.connectionsPerThread(),
-                declared.workload(),
-                declared.pooler(),
-                declared.serverless());
-        Observed seen = new Observed(
-                observed.server(),
-                replicas == null ? observed.replicas() : Input.unknown("left out of a what-if"),
-                observed.connectionsPerThread(),
-                observed.poolsOnServer());
-        return plan(supposed, seen);
+        return new Scenario(replicas, databaseCores, null, null).plan(declared, observed);
     }
 
     private Plan plan() {

@@ -1,7 +1,20 @@
-'use strict';
+// The timeline and the curve, drawn by uPlot.
 
-/** The page's two charts. Each is created once and then fed, so that a refresh keeps the cursor. */
-function createCharts(timelineBox, curveBox) {
+import {byId} from './dom.js';
+
+/** Points of the timeline, 2 s each, within which callers must have queued for the curve to be shown. */
+const LATELY = 15;
+
+/** Only a queue can show that the workload has changed, so without one the curve may be of an earlier workload. */
+function curveIsCurrent({mode, state, curve, timeline}) {
+  return mode === 'adaptive' && state === 'running' && curve.length > 0
+    && timeline.slice(-LATELY).some(({waiting}) => waiting > 0);
+}
+
+/** Returns the function that draws a pool. Each chart is created once and then fed, so that a refresh keeps the cursor. */
+export function createCharts() {
+  const timelineBox = byId('timeline');
+  const curveBox = byId('curve');
   // Functions, which uPlot calls at each redraw, so that the canvas follows a change of colour scheme.
   const colour = (name, alpha = '') => () =>
     getComputedStyle(document.documentElement).getPropertyValue(`--${name}`).trim() + alpha;
@@ -17,6 +30,25 @@ function createCharts(timelineBox, curveBox) {
   /** The legend's figure: the one under the cursor, or else the latest. */
   const value = (chart, pointed, series) => pointed ?? chart.data[series].at(-1) ?? '';
   let decisions = [];
+  let incidents = [];
+
+  function markIncidents({ctx, bbox, valToPos}) {
+    const right = bbox.left + bbox.width;
+    const position = (time) => Math.min(valToPos(Date.parse(time) / 1000, 'x', true), right);
+    const least = 4 * devicePixelRatio;
+    ctx.save();
+    for (const {start, end} of incidents) {
+      const to = end ? position(end) : right;
+      const from = Math.max(bbox.left, Math.min(position(start), to - least));
+      if (to > from) {
+        ctx.fillStyle = colour('bad', '1a')();
+        ctx.fillRect(from, bbox.top, to - from, bbox.height);
+        ctx.fillStyle = colour('bad')();
+        ctx.fillRect(from, bbox.top, to - from, least);
+      }
+    }
+    ctx.restore();
+  }
 
   function markDecisions({ctx, bbox, valToPos}) {
     const pixel = devicePixelRatio;
@@ -62,7 +94,7 @@ function createCharts(timelineBox, curveBox) {
       line('Limit', 'limit', {dash: [6 * devicePixelRatio, 4 * devicePixelRatio], paths, value}),
       line('Waiting (right axis)', 'waiting', {scale: 'waiting', paths, value}),
     ],
-    hooks: {draw: [markDecisions]},
+    hooks: {drawAxes: [markIncidents], draw: [markDecisions]},
   }, [[], [], [], [], [], []], timelineBox);
 
   const curve = new uPlot({
@@ -79,7 +111,9 @@ function createCharts(timelineBox, curveBox) {
 
   return (pool) => {
     const column = (rows, key) => rows.map((row) => row[key]);
-    decisions = pool.decisions;
+    ({decisions, incidents} = pool);
+    byId('curve-shown').hidden = !curveIsCurrent(pool);
+    byId('no-curve').hidden = curveIsCurrent(pool);
     timeline.setData([
       pool.timeline.map((point) => Date.parse(point.time) / 1000),
       ...['active', 'inSql', 'size', 'limit', 'waiting'].map((key) => column(pool.timeline, key)),

@@ -1,11 +1,13 @@
-'use strict';
+// Who holds the server's slots, and what the fleet may take of them.
 
-/** The server's slots as one bar. Its legend and a table say the same in words. Uses el and row of page.js. */
-function fleetView({fleet}) {
+import {bar, el, fill, row} from './dom.js';
+import {clock, count} from './format.js';
+
+/** The server's slots as one bar. Its legend and a table say the same in words. */
+function serverSlots({fleet}) {
   if (!fleet) {
     return [];
   }
-  const count = (amount, noun) => `${amount} ${noun}${amount === 1 ? '' : 's'}`;
   const own = fleet.instances[0].open;
   const taken = fleet.open + fleet.otherServices.open + fleet.otherClients.open;
   const free = fleet.free ?? 0;
@@ -47,4 +49,31 @@ function fleetView({fleet}) {
         unlisted > 0 ? el('p', 'muted', `and ${unlisted} more`) : ''),
       clients.length ? table(['Largest other clients', 'Open'], clients.map(({name, open}) => row(name || 'no name', open))) : ''),
   ];
+}
+
+function budget({budget: fleet, inputs, size}) {
+  if (!fleet) {
+    return [];
+  }
+  const sharing = inputs.poolsOnServer.value;
+  const claim = (when, replicas, each) => {
+    const total = replicas * sharing * each;
+    const sum = `${replicas} ${replicas === 1 ? 'replica' : 'replicas'}${sharing > 1 ? ` × ${sharing} pools` : ''} × ${each}`;
+    return el('div', '', `${when}: ${sum} = `, el('b', '', total),
+      bar(total / Math.max(1, fleet.connections), total > fleet.connections ? 'bad' : ''));
+  };
+  return [
+    el('p', '', el('b', '', `${fleet.connections} connections`),
+      `: ${inputs.share.value} of the server's ${fleet.usable} usable after ${fleet.reserve} in reserve.`),
+    claim(inputs.replicas.value ? 'At this size' : 'At this size, assuming', inputs.replicas.value ?? 1, size.current),
+    claim('In a rollout', fleet.peakReplicas, size.current),
+    claim('In a rollout at the guarantee', fleet.peakReplicas, size.guaranteed),
+  ];
+}
+
+export function showFleet(pool) {
+  fill('fleet', ...serverSlots(pool));
+  fill('counted', pool.fleet ? `counted at ${clock(pool.fleet.time)}` : '');
+  fill('no-fleet', `The replicas are not counted: ${pool.inputs.replicas.source}.`);
+  fill('budget', ...budget(pool));
 }

@@ -9,7 +9,6 @@ import io.github.poolsizing.fixture.App;
 import io.github.poolsizing.fixture.Crowd;
 import io.github.poolsizing.fixture.Database;
 import io.github.poolsizing.fixture.Postgres;
-import java.net.http.HttpResponse;
 import java.time.Instant;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
@@ -131,12 +130,6 @@ class EndpointTest {
                     .isEqualTo(7);
             assertThat(app.report().size())
                     .isEqualTo(new PoolReport.Size(4, app.report().size().recommended(), 4, 2, 43, 43, 4, 4));
-
-            for (String field : new String[] {"replicas", "databaseCores"}) {
-                HttpResponse<String> reply = app.get(pool + "?" + field + "=0");
-                assertThat(reply.statusCode()).isEqualTo(400);
-                assertThat(JsonPath.<String>read(reply.body(), "$.error")).startsWith(field);
-            }
         }
     }
 

@@ -30,6 +30,9 @@ class PageTest {
 
     private static final String MARKUP = "<img src=x><b>pool";
 
+    private static final String FITS_THE_SCREEN =
+            "document.documentElement.scrollWidth <= document.documentElement.clientWidth";
+
     private static Browser browser;
     private final Database database = Postgres.shared().newDatabase();
 
@@ -53,48 +56,60 @@ class PageTest {
     }
 
     @Test
-    void followsAnIncidentAndSaysWhenItIsOutOfDate() throws Exception {
+    void followsAnIncidentAndSaysWhenTheApplicationHasStopped() throws Exception {
         try (App app = App.startWeb(database, "poolsizing.mode=static", "poolsizing.database.cores=2")
                 .warm()) {
-            browser.emulate(1200, 1400, "light");
+            browser.emulate(1200, 2400, "light");
             browser.open(address(app));
             browser.awaitText("#explanation", "(2 cores x 2 + 0 spindles) / 1 replica");
             browser.awaitText("#budget", "2 replicas × 43 = 86");
             assertThat(browser.text("#budget")).contains("87 connections: 100% of the server's 97 usable");
+            assertThat(browser.text("main")).contains("There has been none");
+            assertThat(painted("--bad")).isFalse();
 
             app.pool().setMaximumPoolSize(3);
-            browser.awaitText("#decisions", "Size 4 → 3");
-            assertThat(figure("Size")).isEqualTo("3");
-            assertThat(figure("Limit")).isEqualTo("3");
-            assertThat(browser.text("#figures")).contains("equal to the size").doesNotContain("suspended");
-            Crowd crowd = Crowd.of(12, new Shop(app.pool())::pay);
+            Crowd crowd = Crowd.of(48, new Shop(app.pool())::pay);
             try (crowd) {
-                browser.awaitText("#verdict h2", "Held outside SQL");
+                browser.awaitText("#decisions", "Size 4 → 3");
+                assertThat(figure("Size")).isEqualTo("3");
+                assertThat(figure("Limit")).isEqualTo("3");
+                assertThat(browser.text("#figures")).contains("equal to the size");
+                assertThat(browser.text("#explanation")).contains("starting size: 4").endsWith("size now: 3, pinned");
+
+                browser.awaitText("#code", "Held outside SQL");
                 browser.awaitText("#holders", "Shop.pay");
-                assertThat(browser.text("#action")).isNotBlank();
+                browser.awaitText("#incidents", "Held outside SQL");
+                browser.awaitText("#flows", "crowd");
+                assertThat(browser.text("#incidents")).contains("still lasts", "The worst wait was");
+                assertThat(browser.text("#flows")).containsPattern("[1-9]\\d* waiting");
+                assertThat(browser.text("#verdict")).contains("Top holder", "Shop.pay", "still lasts");
                 assertThat(browser.eval("document.title")).isEqualTo("Held outside SQL · dataSource");
-                await().until(() -> painted("--size") && painted("--limit") && painted("--waiting"));
-                assertThat(figure("In SQL")).matches("[0-3]");
+                await().until(() -> painted("--size") && painted("--waiting") && painted("--bad"));
                 browser.screenshot(Path.of("target/page-light.png"));
                 assertThat(background()).isEqualTo("rgb(243, 244, 247)");
 
-                browser.emulate(360, 2400, "dark");
-                await().until(() -> painted("--size")
-                        && browser.eval("document.documentElement.scrollWidth <= innerWidth")
-                                .equals("true"));
+                browser.emulate(320, 4800, "dark");
+                assertFitsWithWholeWords();
+                await().until(() -> painted("--size"));
                 browser.screenshot(Path.of("target/page-dark-narrow.png"));
                 assertThat(background()).isEqualTo("rgb(16, 19, 25)");
             }
             assertThat(browser.takeErrors()).isEmpty();
             assertThat(browser.text("#stale")).isEmpty();
         }
-        browser.awaitText("#stale", "out of date");
+        browser.emulate(320, 640, "light");
+        browser.awaitText("#stale", "The application does not answer. These figures are out of date");
+        assertThat(browser.eval("document.title")).isEqualTo("No answer · dataSource");
+        assertThat(browser.eval("document.querySelector('nav a').className")).isEmpty();
         assertThat(browser.text("#decisions")).contains("4 → 3");
+        browser.eval("scrollTo(0, 1000)");
+        browser.awaitTrue("scrollY > 900 && document.querySelector('#stale').getBoundingClientRect().top >= 0");
+        browser.screenshot(Path.of("target/page-stopped.png"));
     }
 
     @Test
-    void showsTheServersSlotsAsOneBarThatFitsAPhone() throws Exception {
-        String[] fixed = {"poolsizing.mode=static", "poolsizing.database.cores=1"};
+    void showsTheFleetAndPlansItsCapacityOnAPhone() throws Exception {
+        String[] fixed = {"spring.datasource.hikari.maximum-pool-size=2", "poolsizing.database.cores=1"};
         try (LimitedServer server = LimitedServer.start("postgresql", 43);
                 App app = App.start(App.builder()
                                 .web(WebApplicationType.SERVLET)
@@ -106,8 +121,9 @@ class PageTest {
                 Connection client = server.connect()) {
             sibling.warm();
             client.setClientInfo("ApplicationName", MARKUP + "x".repeat(40));
-            browser.emulate(320, 2600, "light");
-            browser.open(address(app));
+            browser.emulate(320, 4000, "light");
+            browser.open(address(app) + "?replicas=3");
+            browser.awaitText("#plan-answer", "Fits");
 
             browser.awaitText("#fleet", "5 of 40 slots taken, 4 by 2 replicas");
             browser.awaitText("#fleet", MARKUP);
@@ -117,35 +133,122 @@ class PageTest {
                     .isEqualTo("This instance: 2; Other replicas: 2; Other clients: 1; Free: 31; Free, in reserve: 4");
             assertThat(width(".slots .free") / width(".slots")).isBetween(0.7, 0.8);
             assertThat(browser.eval("document.images.length")).isEqualTo("0");
-            await().until(() -> browser.eval("document.documentElement.scrollWidth <= innerWidth")
-                    .equals("true"));
+
+            ask("replicas", " 20 ");
+            browser.awaitText("#plan-answer", "Does not fit, by 15 connections");
+            assertThat(browser.text("#plan-answer"))
+                    .contains("other clients hold 1", "Run at most 13 replicas", "FIXED_SIZE_OVER_LIMIT");
+            browser.awaitTrue(FITS_THE_SCREEN);
             browser.screenshot(Path.of("target/page-fleet-narrow.png"));
+            browser.emulate(1200, 2400, "dark");
+            browser.screenshot(Path.of("target/page-fleet-dark.png"));
+
+            ask("maxConnections", "203");
+            browser.awaitText("#plan-answer", "Fits, with 129 connections to spare");
+            assertThat(browser.text("#plan-answer")).contains("max_connections to 203", "poolsizing.replicas.max=20");
+            ask("share", "50%");
+            browser.awaitText("#plan-answer", "Fits, with 40 connections to spare");
             assertThat(browser.takeErrors()).isEmpty();
+
+            ask("databaseCores", "1,5");
+            browser.awaitText("#plan-problem", "Database cores has a comma");
+            assertThat(browser.text("#plan-answer")).isEmpty();
+            assertThat(browser.eval("document.activeElement.ariaInvalid")).isEqualTo("true");
         }
     }
 
     @Test
-    void namesStayTextAndEveryPoolCanBeChosen() throws Exception {
+    void showsTheWorstOfEachPoolAndKeepsNamesAsText() throws Exception {
         try (App app = App.start(App.builder()
                 .web(WebApplicationType.SERVLET)
-                .sources(TwoPools.class)
-                .properties("poolsizing.pools.other.enabled=false"))) {
+                .sources(ThreePools.class)
+                .properties(
+                        "poolsizing.pools.other.enabled=false",
+                        "poolsizing.pools.tight.database.max-connections=10",
+                        "poolsizing.pools.tight.replicas.count=50"))) {
+            browser.emulate(320, 4000, "light");
             browser.open(address(app));
+            browser.awaitText("#subject", "tight");
+            assertThat(browser.text("#code")).isEqualTo("Fleet does not fit");
+            assertThat(browser.text("#also")).contains("Right now: Warming up");
+            assertThat(browser.eval("document.title")).isEqualTo("Fleet does not fit · tight");
+            assertThat(browser.eval("[...document.querySelectorAll('nav a')].map((tab) => tab.className)"))
+                    .isEqualTo("note,,warn");
+
+            browser.eval("document.querySelectorAll('nav a')[1].click()");
+            browser.awaitText("#notice", "other is not managed");
+            assertThat(browser.text("main")).isEmpty();
+
+            browser.eval("(tab => (tab.focus(), tab.click()))(document.querySelector('nav a'))");
             browser.awaitText("#subject", MARKUP + " · adaptive · not-started");
-            assertThat(browser.text("nav")).contains(MARKUP);
             assertThat(browser.text("main"))
-                    .contains("there is no budget", "replicas are not counted", "No holder", "has not changed");
+                    .contains("there is no budget", "replicas are not counted", "No holder", "No caller", "has not changed");
             assertThat(figure("Baseline"))
                     .as("the floor, until the database has answered")
                     .isEqualTo("2");
-            assertThat(figure("In SQL")).isEqualTo("0");
+            browser.eval("document.querySelector('#plan').requestSubmit()");
+            browser.awaitText("#plan-answer", "Cannot tell");
 
-            browser.eval("document.querySelector('nav a:not([aria-current])').click()");
-            browser.awaitText("#notice", "other is not managed");
-            assertThat(browser.text("main")).isEmpty();
+            showsWhatItHasNeverHeardOf();
             assertThat(browser.eval("document.images.length")).isEqualTo("0");
             assertThat(browser.takeErrors()).isEmpty();
         }
+    }
+
+    /** Alters the report on its way to the page, for states that no pool reaches within seconds. */
+    private static void showsWhatItHasNeverHeardOf() throws IOException {
+        browser.eval("""
+                (() => {
+                  const real = fetch;
+                  const time = new Date().toISOString();
+                  const advice = (code, message) => ({code, message, action: 'Look.', urgent: true});
+                  window.waiting = 0;
+                  window.fetch = async (...request) => {
+                    if (window.broken) {
+                      return new Response('<h1>Bad gateway</h1>', {status: 502});
+                    }
+                    const report = await (await real(...request)).json();
+                    Object.assign(Object.values(report.pools)[0], {
+                      state: 'running',
+                      verdict: advice('NEW_SQL_CAUSE', `${waiting} callers wait.`),
+                      findings: [advice('NEW_FINDING', '<img src=x> first'), advice('NEW_FINDING', 'second')],
+                      holders: [{site: 'com.acme.billing.statements.StatementService.mailStatement',
+                        doing: 'com.acme.billing.partner.PartnerClient.send', share: 1, outsideSql: 0.95, frees: 37.6}],
+                      flows: [{name: '/customers/{id}/statements (StatementController.mail)', share: 0.9, waiting: 7,
+                        waitMillis: 1500, refused: 12, wouldRefuse: 0, overloaded: true}],
+                      incidents: Array(5).fill({start: time, end: time, verdicts: [], worstWaitMillis: 1000,
+                        mostWaiting: 1, timeouts: 2, refusals: 0, holders: [], actions: []}),
+                      decisions: Array(50).fill({time, of: 'limit', from: 2, to: 3, reason: 'a trial was faster'}),
+                      curve: [{size: 2, throughput: 100}, {size: 3, throughput: 140}],
+                      timeline: [{time, size: 2, limit: 2, active: 2, inSql: 1, waiting}],
+                    });
+                    return Response.json(report);
+                  };
+                })()""");
+        browser.awaitText("#code", "New SQL cause");
+        assertThat(browser.eval("document.activeElement.matches('nav a.warn[aria-current]')"))
+                .as("the tab keeps the focus as its colour changes")
+                .isEqualTo("true");
+        assertThat(browser.text("#findings")).contains("<img src=x> first", "second");
+        assertThat(browser.text("#also"))
+                .containsOnlyOnce("New finding")
+                .contains("mailStatement", "Give the connection back", "frees about 38");
+        assertThat(browser.text("#flows")).contains("overloaded", "7 waiting", "90%", "1.5 s", "12");
+        assertThat(browser.text("main"))
+                .contains("3 earlier incidents", "over before its cause", "46 earlier decisions", "no current curve");
+
+        browser.eval("""
+                (window.announced = 0, window.waiting = 9, new MutationObserver(() => announced++).observe(
+                  document.querySelector('#announcement'), {subtree: true, childList: true, characterData: true}))""");
+        browser.awaitText("#message", "9 callers wait");
+        assertThat(browser.text("#curve-shown")).contains("earlier trial");
+        assertThat(browser.eval("announced")).isEqualTo("0");
+        assertThat(browser.text("#announcement")).startsWith("New SQL cause");
+        assertFitsWithWholeWords();
+        browser.screenshot(Path.of("target/page-unknown-narrow.png"));
+
+        browser.eval("window.broken = true");
+        browser.awaitText("#stale", "The application answers with status 502.");
     }
 
     @ParameterizedTest
@@ -166,7 +269,7 @@ class PageTest {
             browser.awaitText("form", "sign in");
             browser.eval(
                     "(f => (f.username.value = 'user', f.password.value = 'letmein', f.submit()))(document.forms[0])");
-            browser.awaitText("#verdict h2", "Warming up");
+            browser.awaitText("#code", "Warming up");
             await().until(() -> painted("--size"));
             assertThat(browser.takeErrors()).noneMatch(error -> error.contains("/manage/"));
 
@@ -179,6 +282,27 @@ class PageTest {
 
     private static String address(App app) {
         return app.request("/actuator/poolsizing").build().uri().toString();
+    }
+
+    private static void ask(String field, String text) {
+        browser.type("#plan [name=" + field + "]", text);
+        browser.pressEnter();
+    }
+
+    private static void assertFitsWithWholeWords() {
+        browser.eval("document.querySelector('details:has(#inputs)').open = true");
+        browser.awaitTrue(FITS_THE_SCREEN);
+        assertThat(browser.eval("""
+                [...document.querySelectorAll('main *')].flatMap((element) => [...element.childNodes])
+                  .filter((node) => node instanceof Text)
+                  .flatMap((node) => [...node.data.matchAll(/[a-z]+/gi)].filter((word) => {
+                    const range = new Range();
+                    range.setStart(node, word.index);
+                    range.setEnd(node, word.index + word[0].length);
+                    return range.getClientRects().length > 1;
+                  }))"""))
+                .as("words that are broken across lines")
+                .isEmpty();
     }
 
     private static String figure(String label) {
@@ -206,7 +330,12 @@ class PageTest {
                 })()""".formatted(colour)));
     }
 
-    static class TwoPools {
+    static class ThreePools {
+
+        @Bean
+        HikariDataSource tight() {
+            return new HikariDataSource();
+        }
 
         @Bean(MARKUP)
         HikariDataSource marked() {

@@ -1,0 +1,49 @@
+package io.github.poolsizing.actuate;
+
+import io.github.poolsizing.diagnosis.Advice;
+import io.github.poolsizing.fleet.FleetView;
+import io.github.poolsizing.sizing.CapacityPlanner;
+import io.github.poolsizing.sizing.Finding;
+import io.github.poolsizing.sizing.FleetFit;
+import io.github.poolsizing.sizing.Mode;
+import io.github.poolsizing.sizing.Plan;
+import io.github.poolsizing.sizing.Scenario;
+import io.github.poolsizing.tuning.PoolStatus;
+import io.github.poolsizing.tuning.PoolTuner;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+
+/** What a running pool would report in a {@link Scenario}. */
+record Forecast(Plan plan, List<Finding> findings, FleetFit fit) {
+
+    /** The findings that follow from the present plan without being part of it. */
+    private static final Set<String> OF_PRESENT_PLAN =
+            Set.of("FIXED_SIZE_OVER_LIMIT", "RECOMMENDED_SIZE", "CAPPED_IN_CODE");
+
+    static Forecast of(PoolTuner tuner, PoolStatus status, Scenario scenario) {
+        boolean fixed = status.mode().get() == Mode.ADVISE;
+        CapacityPlanner planner = new CapacityPlanner(
+                tuner.settings(),
+                tuner.observed(),
+                tuner.fleet().map(FleetView::occupancy).orElse(null),
+                fixed ? status.size() : null,
+                scenario);
+        Plan plan = planner.plan();
+        FleetFit fit = planner.fit();
+        FleetFit.Figures figures = fit.figures();
+
+        List<Finding> findings = new ArrayList<>(plan.findings());
+        Advice advice = new Advice(tuner.settings().prefix());
+        if (!fixed) {
+            advice.possibleCap(tuner.settings().ownSize(), plan.ceiling()).ifPresent(findings::add);
+        } else if (figures != null) {
+            advice.fixedSize(status.size(), figures.replicas(), Math.max(1, figures.largestSize()))
+                    .ifPresent(findings::add);
+        }
+        status.findings().stream()
+                .filter(live -> !status.plan().findings().contains(live) && !OF_PRESENT_PLAN.contains(live.code()))
+                .forEach(findings::add);
+        return new Forecast(plan, List.copyOf(findings), fit);
+    }
+}

@@ -1,0 +1,232 @@
+package io.github.poolsizing.sizing;
+
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.OptionalInt;
+import java.util.function.IntPredicate;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Works out whether a {@link Scenario} fits the database, and what to set.
+ *
+ * <pre>
+ * needed    = replicas at peak * pools * (the fixed size, or else the floor)
+ * available = min(budget, each limit - reserve - what other clients hold under it)
+ * </pre>
+ */
+public final class CapacityPlanner {
+
+    /** The largest connection limit, and more than the most replicas, that the settings accept. */
+    private static final int SEARCH_UP_TO = 1_000_000;
+
+    private final PoolSettings settings;
+    private final Observed observed;
+    private final @Nullable Occupancy occupancy;
+    private final Scenario scenario;
+    private final Declared declared;
+    private final Plan plan;
+    private final boolean fixed;
+    private final int size;
+    private final int pools;
+
+    /** {@code occupancy} is null without a census. {@code fixedSize} is null for a pool that the starter sizes. */
+    public CapacityPlanner(
+            PoolSettings settings,
+            Observed observed,
+            @Nullable Occupancy occupancy,
+            @Nullable Integer fixedSize,
+            Scenario scenario) {
+        this.settings = settings;
+        this.observed = observed;
+        this.occupancy = occupancy;
+        this.scenario = scenario;
+        this.declared = scenario.declared(settings.declared(), observed.server());
+        this.plan = scenario.plan(settings.declared(), observed);
+        this.fixed = fixedSize != null;
+        this.size = fixedSize != null
+                ? fixedSize
+                : Math.min(plan.floor(), declared.maxSize().orElse(Integer.MAX_VALUE));
+        this.pools = Math.max(1, observed.poolsOnServer());
+    }
+
+    public Plan plan() {
+        return plan;
+    }
+
+    public FleetFit fit() {
+        if (plan.budget().isEmpty()) {
+            return unknown("connection limit", "maxConnections", "poolsizing.database.max-connections");
+        }
+        int counted = scenario.replicas() == null ? observed.replicas().orElse(0) : 0;
+        int replicas = Math.max(
+                counted,
+                Math.max(declared.replicas().orElse(0), declared.maxReplicas().orElse(0)));
+        if (replicas == 0) {
+            return unknown("number of replicas", "replicas", "poolsizing.replicas.max");
+        }
+        FleetFit.Figures figures = figures(replicas);
+        return new FleetFit(message(figures), figures.fits() ? toApply(figures) : remedies(figures), figures);
+    }
+
+    private static FleetFit unknown(String what, String parameter, String key) {
+        return new FleetFit(
+                "The " + what + " is unknown.", List.of("Ask again with " + parameter + ", or set " + key + "."), null);
+    }
+
+    private FleetFit.Figures figures(int replicas) {
+        long needed = poolsAtPeak(replicas) * size;
+        long available = available(scenario);
+        OptionalInt limit = least(SEARCH_UP_TO, each -> available(scenario.withMaxConnections(each)) >= needed);
+        int tooMany = least(SEARCH_UP_TO, each -> poolsAtPeak(each) > available / size)
+                .orElse(SEARCH_UP_TO + 1);
+        return new FleetFit.Figures(
+                replicas,
+                needed,
+                available,
+                occupancy == null ? null : others(tightest(scenario)),
+                tooMany - 1,
+                (int) (available / poolsAtPeak(replicas)),
+                limit.isPresent() ? limit.getAsInt() : null);
+    }
+
+    private long poolsAtPeak(int replicas) {
+        return (replicas + Ceiling.surge(declared, replicas)) * pools;
+    }
+
+    private long available(Scenario supposed) {
+        Declared with = supposed.declared(settings.declared(), observed.server());
+        int usable = limits(supposed).stream().mapToInt(Limit::slots).min().orElse(0);
+        long left = (long) leftByOthers(tightest(supposed)) - Ceiling.reserve(with, usable);
+        return Math.max(0, Math.min(Ceiling.budget(with, usable), left));
+    }
+
+    private List<Limit> limits(Scenario supposed) {
+        Declared real = settings.declared();
+        return Limit.of(supposed.server(observed.server(), real), supposed.declared(real, observed.server()));
+    }
+
+    private Limit tightest(Scenario supposed) {
+        return limits(supposed).stream()
+                .min(Comparator.comparingInt(this::leftByOthers))
+                .orElseThrow();
+    }
+
+    private int leftByOthers(Limit limit) {
+        return limit.slots() - others(limit);
+    }
+
+    private int others(Limit limit) {
+        return occupancy == null ? 0 : Math.max(0, limit.used().applyAsInt(occupancy) - occupancy.ofService());
+    }
+
+    private String message(FleetFit.Figures figures) {
+        String demand = "%s, %s in a rollout, with %s%s %s: %s needed."
+                .formatted(
+                        Worksheet.count(figures.replicas(), "replica"),
+                        poolsAtPeak(figures.replicas()) / pools,
+                        pools > 1 ? pools + " pools of " : "",
+                        fixed ? "a fixed " + size : "at least " + size,
+                        size == 1 ? "connection each" : "connections each",
+                        figures.needed());
+        Integer others = figures.otherClients();
+        String supply = " Available: %s (%s; %s)."
+                .formatted(
+                        figures.available(),
+                        tightest(scenario).name(),
+                        others == null ? "other clients are not counted" : "other clients hold " + others);
+        return demand + supply + (figures.fits() ? room(figures) : "");
+    }
+
+    private String room(FleetFit.Figures figures) {
+        int most = fixed ? figures.largestSize() : Math.min(figures.largestSize(), plan.guaranteed());
+        return " There is room for %s in each pool, and the formula gives %s.".formatted(most, plan.formula());
+    }
+
+    private List<String> toApply(FleetFit.Figures figures) {
+        List<String> actions = new ArrayList<>();
+        Declared real = settings.declared();
+        Integer limit = scenario.maxConnections();
+        int present = Math.min(
+                observed.server().limit().orElse(Integer.MAX_VALUE),
+                real.maxConnections().orElse(Integer.MAX_VALUE));
+        if (limit != null && limit != present) {
+            actions.add(setLimit(limit));
+        }
+        if (figures.replicas() < real.replicas().orElse(0)) {
+            actions.add("Set poolsizing.replicas.count=" + figures.replicas() + ".");
+        }
+        if (figures.replicas() != real.maxReplicas().orElse(0)) {
+            actions.add("Set poolsizing.replicas.max=" + figures.replicas() + ".");
+        }
+        if (scenario.databaseCores() != null) {
+            actions.add("Set poolsizing.database.cores="
+                    + scenario.databaseCores().toPlainString() + ".");
+        }
+        if (!declared.share().get().toString().equals(real.share().get().toString())) {
+            actions.add("Set poolsizing.database.share=" + declared.share().get() + ".");
+        }
+        if (!fixed && plan.size() > figures.largestSize()) {
+            actions.add("Set poolsizing.max-size=" + figures.largestSize() + ", to leave other clients their slots.");
+        }
+        return List.copyOf(actions);
+    }
+
+    private List<String> remedies(FleetFit.Figures figures) {
+        List<String> actions = new ArrayList<>();
+        int largest = figures.largestSize();
+        if (fixed && largest >= plan.connectionsPerThread()) {
+            actions.add("Set " + settings.prefix() + ".maximum-pool-size=" + largest + ".");
+        } else if (largest >= 1 && plan.connectionsPerThread() == 1) {
+            actions.add("Set poolsizing.min-size=" + largest + ".");
+        }
+        if (fixed && plan.floor() <= largest) {
+            actions.add("Set poolsizing.mode=adaptive, which keeps each pool within its share.");
+        }
+        if (figures.mostReplicas() >= 1) {
+            actions.add("Run at most " + Worksheet.count(figures.mostReplicas(), "replica") + ".");
+        }
+        least(100, percent -> available(scenario.withShare(Amount.percent(percent))) >= figures.needed())
+                .ifPresent(percent -> actions.add("Set poolsizing.database.share=" + percent + "%."));
+        Integer limit = figures.leastMaxConnections();
+        actions.add(limit != null ? setLimit(limit) : raiseLimits(figures.needed()));
+        return List.copyOf(actions);
+    }
+
+    private String setLimit(int limit) {
+        String key = "poolsizing.database.max-connections";
+        if (!observed.server().limit().known()) {
+            return "Have the database or its pooler accept " + limit + " connections, and set " + key + "=" + limit
+                    + ".";
+        }
+        if (!settings.declared().maxConnections().known()) {
+            return "Set the server's max_connections to " + limit + ".";
+        }
+        return limit > observed.server().limit().get()
+                ? "Set the server's max_connections and " + key + " to " + limit + "."
+                : "Set " + key + "=" + limit + ".";
+    }
+
+    private String raiseLimits(long needed) {
+        Limit tightest = tightest(scenario.withMaxConnections(SEARCH_UP_TO));
+        return tightest.slots() > SEARCH_UP_TO / 2
+                ? "Use a pooler such as PgBouncer in transaction mode, with room for " + needed + " clients."
+                : "Raise the " + tightest.name() + " until " + needed
+                        + " are available. A higher max_connections alone is not enough.";
+    }
+
+    /** The least number from 1 to {@code most} that passes a test which all larger numbers pass too. */
+    private static OptionalInt least(int most, IntPredicate passes) {
+        int low = 1;
+        int high = most + 1;
+        while (low < high) {
+            int middle = (low + high) >>> 1;
+            if (passes.test(middle)) {
+                high = middle;
+            } else {
+                low = middle + 1;
+            }
+        }
+        return low > most ? OptionalInt.empty() : OptionalInt.of(low);
+    }
+}
