@@ -47,7 +47,8 @@ public final class WhatIf {
         try {
             return Converters.checkBounds(key, converter.apply(text.strip()));
         } catch (IllegalArgumentException | ConversionException e) {
-            String fault = name + " " + NestedExceptionUtils.getMostSpecificCause(e).getMessage();
+            String fault =
+                    name + " " + NestedExceptionUtils.getMostSpecificCause(e).getMessage();
             throw new IllegalArgumentException(
                     fault + (fault.endsWith("?") ? "" : ".") + " Set it to " + Converters.expected(key) + ".", e);
         }

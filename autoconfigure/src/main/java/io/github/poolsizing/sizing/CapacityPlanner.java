@@ -71,7 +71,7 @@ public final class CapacityPlanner {
 
     private static FleetFit unknown(String what, String parameter, String key) {
         return new FleetFit(
-                "The " + what + " is unknown.", List.of("Ask again with " + parameter + ", or set " + key + "."), null);
+                "The " + what + " is unknown.", List.of("Suppose one (" + parameter + "), or set " + key + "."), null);
     }
 
     private FleetFit.Figures figures(int replicas) {
@@ -121,20 +121,22 @@ public final class CapacityPlanner {
     }
 
     private String message(FleetFit.Figures figures) {
-        String demand = "%s, %s in a rollout, with %s%s %s: %s needed."
+        String demand = "The fleet needs %s: %s, or %s in a rollout, each with %s%s %s."
                 .formatted(
+                        figures.needed(),
                         Worksheet.count(figures.replicas(), "replica"),
                         poolsAtPeak(figures.replicas()) / pools,
                         pools > 1 ? pools + " pools of " : "",
-                        fixed ? "a fixed " + size : "at least " + size,
-                        size == 1 ? "connection each" : "connections each",
-                        figures.needed());
+                        fixed ? "a fixed" : "at least",
+                        Worksheet.count(size, "connection"));
         Integer others = figures.otherClients();
-        String supply = " Available: %s (%s; %s)."
+        String supply = " It can have %s, given the %s, a reserve of %s and a share of %s. Other clients %s."
                 .formatted(
                         figures.available(),
                         tightest(scenario).name(),
-                        others == null ? "other clients are not counted" : "other clients hold " + others);
+                        plan.budget().orElseThrow().reserve(),
+                        declared.share().get(),
+                        others == null ? "are not counted" : "hold " + others);
         return demand + supply + (figures.fits() ? room(figures) : "");
     }
 
@@ -160,8 +162,8 @@ public final class CapacityPlanner {
             actions.add("Set poolsizing.replicas.max=" + figures.replicas() + ".");
         }
         if (scenario.databaseCores() != null) {
-            actions.add("Set poolsizing.database.cores="
-                    + scenario.databaseCores().toPlainString() + ".");
+            actions.add(
+                    "Set poolsizing.database.cores=" + scenario.databaseCores().toPlainString() + ".");
         }
         if (!declared.share().get().toString().equals(real.share().get().toString())) {
             actions.add("Set poolsizing.database.share=" + declared.share().get() + ".");
@@ -175,10 +177,12 @@ public final class CapacityPlanner {
     private List<String> remedies(FleetFit.Figures figures) {
         List<String> actions = new ArrayList<>();
         int largest = figures.largestSize();
-        if (fixed && largest >= plan.connectionsPerThread()) {
-            actions.add("Set " + settings.prefix() + ".maximum-pool-size=" + largest + ".");
-        } else if (largest >= 1 && plan.connectionsPerThread() == 1) {
-            actions.add("Set poolsizing.min-size=" + largest + ".");
+        boolean floorCanFollow = largest >= 1 && plan.connectionsPerThread() == 1;
+        String fixedSize = settings.prefix() + ".maximum-pool-size=" + largest;
+        if (fixed && largest >= plan.floor()) {
+            actions.add("Set " + fixedSize + ".");
+        } else if (floorCanFollow) {
+            actions.add("Set " + (fixed ? fixedSize + " and " : "") + "poolsizing.min-size=" + largest + ".");
         }
         if (fixed && plan.floor() <= largest) {
             actions.add("Set poolsizing.mode=adaptive, which keeps each pool within its share.");

@@ -58,7 +58,8 @@ public record Scenario(
     Server server(Server real, Declared declared) {
         boolean replaced = maxConnections != null
                 && real.limit().known()
-                && (!declared.maxConnections().known() || maxConnections > real.limit().get());
+                && (!declared.maxConnections().known()
+                        || maxConnections > real.limit().get());
         return new Server(
                 real.cores(),
                 replaced ? supposed(maxConnections, real.limit()) : real.limit(),

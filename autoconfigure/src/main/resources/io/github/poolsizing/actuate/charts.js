@@ -21,8 +21,12 @@ export function createCharts() {
   const axis = (more) => ({
     stroke: colour('muted'), grid: {stroke: colour('line'), width: 1}, ticks: {show: false}, ...more,
   });
-  const line = (label, name, more) => ({label, stroke: colour(name), width: 2, points: {show: false}, ...more});
+  const line = (label, name, more) => ({label, name, stroke: colour(name), width: 2, points: {show: false}, ...more});
+  const legend = {markers: {stroke: (chart, index) => `var(--${chart.series[index].name})`}};
   const fromZero = (headroom) => ({range: (chart, min, max) => [0, Math.max(2, Math.ceil(max * headroom))]});
+  // From the data, since uPlot stretches a single point over years.
+  const atLeast30Seconds = ({data: [times]}) =>
+    (times.length ? [Math.min(times[0], times.at(-1) - 30), times.at(-1)] : [0, 30]);
   const incrs = [0, 1, 2, 3, 4, 5, 6].flatMap((power) => [1, 2, 5].map((step) => step * 10 ** power));
   const clock = (seconds) => new Date(seconds * 1000).toLocaleTimeString();
   const cursor = {y: false, drag: {x: false}};
@@ -74,11 +78,11 @@ export function createCharts() {
   }
 
   const timeline = new uPlot({
-    width: 0, height: 230, padding: [18, 0, 0, 0], cursor,
+    width: 0, height: 230, padding: [18, 0, 0, 0], cursor, legend,
     // Waiters can outnumber connections a hundredfold, so they get a scale of their own. Its headroom differs, so that
     // a steady queue does not hide a steady size.
     scales: {
-      x: {range: (chart, min, max) => [Math.min(min, max - 30), max]}, y: fromZero(1.2), waiting: fromZero(1.6),
+      x: {range: atLeast30Seconds}, y: fromZero(1.2), waiting: fromZero(1.6),
     },
     axes: [
       axis({size: 30, space: 110, values: (chart, ticks) => ticks.map(clock)}),
@@ -98,7 +102,7 @@ export function createCharts() {
   }, [[], [], [], [], [], []], timelineBox);
 
   const curve = new uPlot({
-    width: 0, height: 200, cursor,
+    width: 0, height: 200, cursor, legend,
     scales: {x: {time: false, range: (chart, min, max) => [0, max + 1]}, y: fromZero(1.2)},
     axes: [axis({size: 30, incrs}), axis({size: 56})],
     series: [{label: 'In SQL'}, line('Throughput', 'sql', {points: {show: true, size: 7, fill: colour('sql')}})],

@@ -2,13 +2,20 @@
 
 export const byId = (id) => document.getElementById(id);
 
-/** A long name may wrap after a dot or a slash, and so need not break within a word. */
+/** A word of up to this many characters fits on a line of the narrowest screen. */
+const SHORT = 24;
+
+/** A long name may wrap before a dot or a slash, and so need not break within a word. */
 function wrappable(child) {
   if (child instanceof Node) {
     return [child];
   }
-  return String(child).split(/(?<=\w[./#$=])(?=[a-z{])/i).filter((part) => part !== '')
-    .flatMap((part) => [document.createElement('wbr'), new Text(part)]).slice(1);
+  const parts = [''];
+  for (const word of String(child).split(/(?=\s)/)) {
+    const [first, ...rest] = word.length > SHORT ? word.split(/(?<=[\w}])(?=[./#$][a-z{])/i) : [word];
+    parts.push(parts.pop() + first, ...rest);
+  }
+  return parts.filter(Boolean).flatMap((part) => [document.createElement('wbr'), new Text(part)]).slice(1);
 }
 
 /** Strings become text nodes, so a name from the application is never parsed as markup. */

@@ -12,7 +12,7 @@ function figures({mode, state, size, usage}) {
       return figure('Baseline', size.baseline, 'are lent whatever they do, even above the limit');
     }
     return adaptive
-      ? figure('Baseline', 'Off', 'suspended: trials showed that fewer are faster', 'note')
+      ? figure('Baseline', 'Off', 'suspended for a trial, or because fewer proved faster', 'note')
       : figure('Baseline', 'Off', 'applies only while the pool adapts');
   };
   return [

@@ -40,7 +40,7 @@ function serverSlots({fleet}) {
   return [
     el('p', '', el('b', '', fleet.slots === undefined ? `${count(taken, 'slot')} taken` : `${taken} of ${fleet.slots} slots taken`),
       `, ${fleet.open} by ${count(fleet.replicas, 'replica')} of this service.`,
-      fleet.mostReplicas === undefined ? '' : ` There is room for at most ${count(fleet.mostReplicas, 'replica')}.`),
+      fleet.mostReplicas === undefined ? '' : ` Its budget has room for at most ${count(fleet.mostReplicas, 'replica')} at the floor.`),
     slotBar,
     el('ul', 'legend', ...parts.map(([kind, label, slots]) =>
       el('li', '', el('span', kind), `${label} `, el('b', '', slots)))),

@@ -26,21 +26,23 @@ function concerns({verdict, findings}) {
 
 export const worst = (pool) => (pool.verdict ? concerns(pool)[0] : {tone: '', title: 'Not managed'});
 
-/** Advice is added only where a fix would free a connection, and where no other advice on the page covers it. */
-function topHolder({holders: [top], verdict, findings}) {
-  if (!top) {
-    return [];
+/** Only where a fix would free a connection, and where the verdict's own action does not cover it. */
+function holderAdvice({holders: [top], verdict, findings}) {
+  if (!top || top.outsideSql < 0.5 || top.frees < 1
+    || verdict.action.includes(top.site) || ['LEAK', 'POOL_LOCKED'].includes(verdict.code)) {
+    return '';
   }
-  const covered = verdict.action.includes(top.site) || ['LEAK', 'POOL_LOCKED'].includes(verdict.code);
   const inView = findings.find(({code}) => code === 'OPEN_IN_VIEW');
-  const fix = inView ? `Set ${inView.action}.` : 'Give the connection back before that work.';
-  const wasteful = top.outsideSql >= 0.5 && top.frees >= 1;
-  return [el('li', '', el('b', '', 'Top holder'), ' ', el('code', '', top.site),
-    ` has ${percent(top.share)} of the time held, ${percent(top.outsideSql)} of it outside SQL.`,
-    wasteful && !covered ? ` Meanwhile: ${top.doing}. ${fix} That frees about ${number(Math.round(top.frees))}.` : '')];
+  const fix = inView ? `Set ${inView.action}.` : `Give the connection back in ${top.site} before ${top.doing}.`;
+  return `${fix} That frees about ${number(Math.round(top.frees))}.`;
 }
 
-function lastIncident({incidents}) {
+function topHolder({holders: [top]}, advice) {
+  return top ? [el('li', '', el('b', '', 'Top holder'), ' ', el('code', '', top.site),
+    ` has ${percent(top.share)} of the time held, ${percent(top.outsideSql)} of it outside SQL. ${advice}`)] : [];
+}
+
+function openIncident({incidents}) {
   const last = incidents.at(-1);
   if (!last || last.end) {
     return [];
@@ -56,7 +58,10 @@ export function showHeadline(name, pool) {
   fill('subject', `${name} · ${pool.mode} · ${pool.state}`);
   fill('code', first.title);
   fill('message', first.message);
-  fill('action', first.action);
-  fill('also', ...topHolder(pool), ...lastIncident(pool), ...onePerCode.map(({tone, title, message, urgent}) =>
-    el('li', tone, el('b', '', urgent ? title : `Right now: ${title}`), ' ', message)));
+  const advice = holderAdvice(pool);
+  const adviceLeads = advice && first.action === 'Nothing to do.';
+  fill('action', adviceLeads ? advice : first.action);
+  fill('also', ...topHolder(pool, adviceLeads ? '' : advice), ...openIncident(pool),
+    ...onePerCode.map(({tone, title, message, urgent}) =>
+      el('li', tone, el('b', '', urgent ? title : `Right now: ${title}`), ' ', message)));
 }

@@ -12,7 +12,7 @@ function incident({start, end, verdicts, worstWaitMillis, mostWaiting, timeouts,
     el('p', '', `The worst wait was ${millis(worstWaitMillis)}. Up to ${count(mostWaiting, 'caller')} waited, `
       + `${number(timeouts)} timed out and ${number(refusals)} were refused.`),
     verdicts.length ? '' : el('p', '', unexplained),
-    ...verdicts.map(({code, message, action}) => el('p', verdictTone(code), el('b', '', words(code)), ` ${message} ${action}`)),
+    ...verdicts.map(({code, message, action}) => el('p', verdictTone(code), el('b', '', `${words(code)}.`), ` ${message} ${action}`)),
     ...holders.map(({site, doing, share}) =>
       el('p', 'muted', 'Holder: ', el('code', '', site), ` (${doing}), ${percent(share)} of the time.`)),
     ...actions.map((action) => el('p', 'muted', action)));

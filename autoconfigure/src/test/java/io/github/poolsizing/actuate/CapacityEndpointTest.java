@@ -51,7 +51,7 @@ class CapacityEndpointTest {
 
             twelveReplicasDoNotFit(app);
             theyFitAHigherLimit(app);
-            assertThat(app.get(POOL).body()).doesNotContain("\"capacity\"", "FIXED_SIZE_OVER_LIMIT");
+            assertThat(app.get(POOL).body()).doesNotContain("\"capacity\"", "what-if");
             for (String path : List.of(LIST, POOL)) {
                 for (Map.Entry<String, String> refused : REFUSED.entrySet()) {
                     HttpResponse<String> reply = app.get(path + "?" + refused.getKey());
@@ -72,7 +72,8 @@ class CapacityEndpointTest {
                         Map.of("fits", false, "needed", 300, "available", 86, "spare", -214, "otherClients", 1))
                 .containsAllEntriesOf(Map.of("mostReplicas", 3, "largestSize", 5, "leastMaxConnections", 338))
                 .containsKeys("message", "actions");
-        assertThat(json.<List<String>>read("$.findings[?(@.code == 'FIXED_SIZE_OVER_LIMIT' && @.urgent == true)].action"))
+        assertThat(json.<List<String>>read(
+                        "$.findings[?(@.code == 'FIXED_SIZE_OVER_LIMIT' && @.urgent == true)].action"))
                 .containsExactly("spring.datasource.hikari.maximum-pool-size=5");
         assertThat(json.<List<String>>read("$.findings[*].code"))
                 .containsOnlyOnce("OWN_SIZE_KEPT")

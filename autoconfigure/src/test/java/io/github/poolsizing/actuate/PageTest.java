@@ -64,8 +64,6 @@ class PageTest {
             browser.awaitText("#explanation", "(2 cores x 2 + 0 spindles) / 1 replica");
             browser.awaitText("#budget", "2 replicas × 43 = 86");
             assertThat(browser.text("#budget")).contains("87 connections: 100% of the server's 97 usable");
-            assertThat(browser.text("main")).contains("There has been none");
-            assertThat(painted("--bad")).isFalse();
 
             app.pool().setMaximumPoolSize(3);
             Crowd crowd = Crowd.of(48, new Shop(app.pool())::pay);
@@ -74,7 +72,9 @@ class PageTest {
                 assertThat(figure("Size")).isEqualTo("3");
                 assertThat(figure("Limit")).isEqualTo("3");
                 assertThat(browser.text("#figures")).contains("equal to the size");
-                assertThat(browser.text("#explanation")).contains("starting size: 4").endsWith("size now: 3, pinned");
+                assertThat(browser.text("#explanation"))
+                        .contains("starting size: 4")
+                        .endsWith("size now: 3, pinned");
 
                 browser.awaitText("#code", "Held outside SQL");
                 browser.awaitText("#holders", "Shop.pay");
@@ -137,11 +137,13 @@ class PageTest {
             ask("replicas", " 20 ");
             browser.awaitText("#plan-answer", "Does not fit, by 15 connections");
             assertThat(browser.text("#plan-answer"))
-                    .contains("other clients hold 1", "Run at most 13 replicas", "FIXED_SIZE_OVER_LIMIT");
+                    .contains(
+                            "Other clients hold 1",
+                            "size=1 and poolsizing.min-size=1",
+                            "Run at most 13 replicas",
+                            "FIXED_SIZE_OVER_LIMIT");
             browser.awaitTrue(FITS_THE_SCREEN);
             browser.screenshot(Path.of("target/page-fleet-narrow.png"));
-            browser.emulate(1200, 2400, "dark");
-            browser.screenshot(Path.of("target/page-fleet-dark.png"));
 
             ask("maxConnections", "203");
             browser.awaitText("#plan-answer", "Fits, with 129 connections to spare");
@@ -182,7 +184,15 @@ class PageTest {
             browser.eval("(tab => (tab.focus(), tab.click()))(document.querySelector('nav a'))");
             browser.awaitText("#subject", MARKUP + " · adaptive · not-started");
             assertThat(browser.text("main"))
-                    .contains("there is no budget", "replicas are not counted", "No holder", "No caller", "has not changed");
+                    .contains(
+                            "there is no budget",
+                            "replicas are not counted",
+                            "No holder",
+                            "No caller",
+                            "has not changed");
+            assertThat(browser.text("main")).contains("There has been none");
+            await().until(() -> painted("--size"));
+            assertThat(painted("--bad")).isFalse();
             assertThat(figure("Baseline"))
                     .as("the floor, until the database has answered")
                     .isEqualTo("2");
@@ -210,8 +220,10 @@ class PageTest {
                     const report = await (await real(...request)).json();
                     Object.assign(Object.values(report.pools)[0], {
                       state: 'running',
-                      verdict: advice('NEW_SQL_CAUSE', `${waiting} callers wait.`),
-                      findings: [advice('NEW_FINDING', '<img src=x> first'), advice('NEW_FINDING', 'second')],
+                      verdict: window.calm ? {code: 'HEALTHY', message: 'Calm.', action: 'Nothing to do.'}
+                        : advice('NEW_SQL_CAUSE', `${waiting} callers wait.`),
+                      findings: window.calm ? []
+                        : [advice('NEW_FINDING', '<img src=x> first'), advice('NEW_FINDING', 'second')],
                       holders: [{site: 'com.acme.billing.statements.StatementService.mailStatement',
                         doing: 'com.acme.billing.partner.PartnerClient.send', share: 1, outsideSql: 0.95, frees: 37.6}],
                       flows: [{name: '/customers/{id}/statements (StatementController.mail)', share: 0.9, waiting: 7,
@@ -246,6 +258,10 @@ class PageTest {
         assertThat(browser.text("#announcement")).startsWith("New SQL cause");
         assertFitsWithWholeWords();
         browser.screenshot(Path.of("target/page-unknown-narrow.png"));
+
+        browser.eval("window.calm = true");
+        browser.awaitText("#code", "Healthy");
+        assertThat(browser.text("#action")).startsWith("Give the connection back in com.acme.billing");
 
         browser.eval("window.broken = true");
         browser.awaitText("#stale", "The application answers with status 502.");
@@ -300,9 +316,7 @@ class PageTest {
                     range.setStart(node, word.index);
                     range.setEnd(node, word.index + word[0].length);
                     return range.getClientRects().length > 1;
-                  }))"""))
-                .as("words that are broken across lines")
-                .isEmpty();
+                  }))""")).as("words that are broken across lines").isEmpty();
     }
 
     private static String figure(String label) {

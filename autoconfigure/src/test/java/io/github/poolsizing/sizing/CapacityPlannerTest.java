@@ -22,6 +22,10 @@ class CapacityPlannerTest {
         FleetFit fit = fit(replicas(12));
 
         assertThat(fit.figures()).isEqualTo(new FleetFit.Figures(12, 300, 87, 0, 3, 5, 337));
+        assertThat(fit.message())
+                .isEqualTo("The fleet needs 300: 12 replicas, or 15 in a rollout, each with a fixed 20 connections."
+                        + " It can have 87, given the server limit 100 - 3 that it reserves, a reserve of 10 and a"
+                        + " share of 100%. Other clients hold 0.");
         assertThat(fit.actions())
                 .containsExactly(
                         "Set spring.datasource.hikari.maximum-pool-size=5.",
@@ -33,9 +37,18 @@ class CapacityPlannerTest {
     @Test
     void aPoolThatTheStarterSizesNeedsOnlyItsFloor() {
         assertThat(fit(replicas(34)).figures().spare()).isEqualTo(1);
-        assertThat(fit(replicas(34)).message()).contains("other clients are not counted");
+        assertThat(fit(replicas(34)).message()).contains("Other clients are not counted");
         assertThat(fit(replicas(35)).figures().spare()).isEqualTo(-1);
         assertThat(fit(replicas(35)).actions()).contains("Set poolsizing.min-size=1.", "Run at most 34 replicas.");
+    }
+
+    @Test
+    void aLargerShareIsARemedyWhereTheServerHasRoom() {
+        in.share = Amount.percent(25);
+
+        assertThat(fit(replicas(12)).actions()).contains("Set poolsizing.database.share=35%.");
+        assertThat(fit(replicas(12).withShare(Amount.percent(35))).figures().spare())
+                .isZero();
     }
 
     @Test
