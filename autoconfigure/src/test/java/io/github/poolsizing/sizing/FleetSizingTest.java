@@ -60,10 +60,10 @@ class FleetSizingTest {
     void aWhatIfReplacesBothTheDeclaredAndTheCountedReplicas() {
         in.observedReplicas = 30;
 
-        Plan plan = Sizing.whatIf(in.declared(), in.observed(), 4, BigDecimal.valueOf(16));
+        Plan plan = new Scenario(4, BigDecimal.valueOf(16), null, null).plan(in.declared(), in.observed());
 
         assertThat(plan.formula()).isEqualTo(8);
         assertThat(plan.ceiling()).isEqualTo(17);
-        assertThat(Sizing.whatIf(in.declared(), in.observed(), null, null)).isEqualTo(in.plan());
+        assertThat(Scenario.UNCHANGED.plan(in.declared(), in.observed())).isEqualTo(in.plan());
     }
 }
