@@ -1,15 +1,32 @@
-'use strict';
+// The timeline and the curve, drawn by uPlot.
 
-/** The page's two charts. Each is created once and then fed, so that a refresh keeps the cursor. */
-function createCharts(timelineBox, curveBox) {
+import {byId} from './dom.js';
+
+/** Points of the timeline, 2 s each, within which callers must have queued for the curve to be shown. */
+const LATELY = 15;
+
+/** Only a queue can show that the workload has changed, so without one the curve may be of an earlier workload. */
+function curveIsCurrent({mode, state, curve, timeline}) {
+  return mode === 'adaptive' && state === 'running' && curve.length > 0
+    && timeline.slice(-LATELY).some(({waiting}) => waiting > 0);
+}
+
+/** Returns the function that draws a pool. Each chart is created once and then fed, so that a refresh keeps the cursor. */
+export function createCharts() {
+  const timelineBox = byId('timeline');
+  const curveBox = byId('curve');
   // Functions, which uPlot calls at each redraw, so that the canvas follows a change of colour scheme.
   const colour = (name, alpha = '') => () =>
     getComputedStyle(document.documentElement).getPropertyValue(`--${name}`).trim() + alpha;
   const axis = (more) => ({
     stroke: colour('muted'), grid: {stroke: colour('line'), width: 1}, ticks: {show: false}, ...more,
   });
-  const line = (label, name, more) => ({label, stroke: colour(name), width: 2, points: {show: false}, ...more});
+  const line = (label, name, more) => ({label, name, stroke: colour(name), width: 2, points: {show: false}, ...more});
+  const legend = {markers: {stroke: (chart, index) => `var(--${chart.series[index].name})`}};
   const fromZero = (headroom) => ({range: (chart, min, max) => [0, Math.max(2, Math.ceil(max * headroom))]});
+  // From the data, since uPlot stretches a single point over years.
+  const atLeast30Seconds = ({data: [times]}) =>
+    (times.length ? [Math.min(times[0], times.at(-1) - 30), times.at(-1)] : [0, 30]);
   const incrs = [0, 1, 2, 3, 4, 5, 6].flatMap((power) => [1, 2, 5].map((step) => step * 10 ** power));
   const clock = (seconds) => new Date(seconds * 1000).toLocaleTimeString();
   const cursor = {y: false, drag: {x: false}};
@@ -17,6 +34,25 @@ function createCharts(timelineBox, curveBox) {
   /** The legend's figure: the one under the cursor, or else the latest. */
   const value = (chart, pointed, series) => pointed ?? chart.data[series].at(-1) ?? '';
   let decisions = [];
+  let incidents = [];
+
+  function markIncidents({ctx, bbox, valToPos}) {
+    const right = bbox.left + bbox.width;
+    const position = (time) => Math.min(valToPos(Date.parse(time) / 1000, 'x', true), right);
+    const least = 4 * devicePixelRatio;
+    ctx.save();
+    for (const {start, end} of incidents) {
+      const to = end ? position(end) : right;
+      const from = Math.max(bbox.left, Math.min(position(start), to - least));
+      if (to > from) {
+        ctx.fillStyle = colour('bad', '1a')();
+        ctx.fillRect(from, bbox.top, to - from, bbox.height);
+        ctx.fillStyle = colour('bad')();
+        ctx.fillRect(from, bbox.top, to - from, least);
+      }
+    }
+    ctx.restore();
+  }
 
   function markDecisions({ctx, bbox, valToPos}) {
     const pixel = devicePixelRatio;
@@ -42,11 +78,11 @@ function createCharts(timelineBox, curveBox) {
   }
 
   const timeline = new uPlot({
-    width: 0, height: 230, padding: [18, 0, 0, 0], cursor,
+    width: 0, height: 230, padding: [18, 0, 0, 0], cursor, legend,
     // Waiters can outnumber connections a hundredfold, so they get a scale of their own. Its headroom differs, so that
     // a steady queue does not hide a steady size.
     scales: {
-      x: {range: (chart, min, max) => [Math.min(min, max - 30), max]}, y: fromZero(1.2), waiting: fromZero(1.6),
+      x: {range: atLeast30Seconds}, y: fromZero(1.2), waiting: fromZero(1.6),
     },
     axes: [
       axis({size: 30, space: 110, values: (chart, ticks) => ticks.map(clock)}),
@@ -62,11 +98,11 @@ function createCharts(timelineBox, curveBox) {
       line('Limit', 'limit', {dash: [6 * devicePixelRatio, 4 * devicePixelRatio], paths, value}),
       line('Waiting (right axis)', 'waiting', {scale: 'waiting', paths, value}),
     ],
-    hooks: {draw: [markDecisions]},
+    hooks: {drawAxes: [markIncidents], draw: [markDecisions]},
   }, [[], [], [], [], [], []], timelineBox);
 
   const curve = new uPlot({
-    width: 0, height: 200, cursor,
+    width: 0, height: 200, cursor, legend,
     scales: {x: {time: false, range: (chart, min, max) => [0, max + 1]}, y: fromZero(1.2)},
     axes: [axis({size: 30, incrs}), axis({size: 56})],
     series: [{label: 'In SQL'}, line('Throughput', 'sql', {points: {show: true, size: 7, fill: colour('sql')}})],
@@ -79,7 +115,9 @@ function createCharts(timelineBox, curveBox) {
 
   return (pool) => {
     const column = (rows, key) => rows.map((row) => row[key]);
-    decisions = pool.decisions;
+    ({decisions, incidents} = pool);
+    byId('curve-shown').hidden = !curveIsCurrent(pool);
+    byId('no-curve').hidden = curveIsCurrent(pool);
     timeline.setData([
       pool.timeline.map((point) => Date.parse(point.time) / 1000),
       ...['active', 'inSql', 'size', 'limit', 'waiting'].map((key) => column(pool.timeline, key)),
