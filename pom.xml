@@ -30,6 +30,9 @@
     <maven.compiler.parameters>true</maven.compiler.parameters>
     <!-- Tests mostly start Spring contexts, where the optimising compiler costs more than it saves. -->
     <argLine>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC</argLine>
+    <!-- Tests mostly wait for servers, so several JVMs run them at once. -->
+    <forkCount>4</forkCount>
+    <excludedGroups>long</excludedGroups>
     <boot3.version>3.5.16</boot3.version>
     <boot4.version>4.2.0</boot4.version>
     <!-- The library is compiled against the oldest Boot that it supports. -->
@@ -170,6 +173,16 @@
           </plugin>
         </plugins>
       </build>
+    </profile>
+
+    <!-- Runs only the tests that hold a state for half a minute or more. -->
+    <profile>
+      <id>long</id>
+      <properties>
+        <groups>long</groups>
+        <excludedGroups/>
+        <forkCount>1</forkCount>
+      </properties>
     </profile>
 
     <!-- Adds the sources and Javadoc jars that a repository asks for. -->

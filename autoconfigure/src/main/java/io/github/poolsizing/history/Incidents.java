@@ -150,8 +150,7 @@ public final class Incidents {
 
         private List<String> actions() {
             List<Decision> during = decisions.get().stream()
-                    .filter(entry -> entry.time().isAfter(start.minus(LEAD))
-                            && !entry.time().isAfter(lastTrouble))
+                    .filter(entry -> entry.time().isAfter(start.minus(LEAD)))
                     .map(DecisionHistory.Entry::decision)
                     .toList();
             List<String> actions = new ArrayList<>();

@@ -17,9 +17,7 @@ import io.github.poolsizing.overload.Shedding;
 import io.github.poolsizing.sizing.Finding;
 import io.github.poolsizing.sizing.Mode;
 import io.github.poolsizing.sizing.Observed;
-import io.github.poolsizing.sizing.Plan;
 import io.github.poolsizing.sizing.PoolSettings;
-import java.math.BigDecimal;
 import java.time.Duration;
 import java.time.InstantSource;
 import java.util.ArrayList;
@@ -146,17 +144,12 @@ public final class PoolTuner {
         apply();
     }
 
-    /** The arithmetic with these inputs in place of the real ones. Null leaves an input as it is. */
-    public Plan whatIf(@Nullable Integer replicas, @Nullable BigDecimal databaseCores) {
-        return monitor.whatIf(replicas, databaseCores);
-    }
-
     public PoolSettings settings() {
         return settings;
     }
 
     /** What the arithmetic has from the server and from the pool's use. */
-    public Observed observed() {
+    public synchronized Observed observed() {
         return monitor.observed();
     }
 
