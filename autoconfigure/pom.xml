@@ -15,7 +15,7 @@
   <properties>
     <spring-cloud-context.version>4.3.0</spring-cloud-context.version>
     <!-- What the tests' class path lacks. -->
-    <other.boot>org.springframework.boot:spring-boot-health,org.springframework.boot:spring-boot-restclient</other.boot>
+    <other.boot>org.springframework.boot:spring-boot-health</other.boot>
     <other.server>org.eclipse.jetty:jetty-util</other.server>
     <maven.test.dependency.excludes>${other.boot},${other.server}</maven.test.dependency.excludes>
   </properties>
@@ -112,15 +112,6 @@
     <dependency>
       <groupId>org.springframework.boot</groupId>
       <artifactId>spring-boot-health</artifactId>
-      <version>${boot4.version}</version>
-      <scope>provided</scope>
-      <exclusions>
-        <exclusion><groupId>*</groupId><artifactId>*</artifactId></exclusion>
-      </exclusions>
-    </dependency>
-    <dependency>
-      <groupId>org.springframework.boot</groupId>
-      <artifactId>spring-boot-restclient</artifactId>
       <version>${boot4.version}</version>
       <scope>provided</scope>
       <exclusions>
@@ -366,6 +357,11 @@
         <spring-cloud-context.version>5.1.0</spring-cloud-context.version>
       </properties>
       <dependencies>
+        <dependency>
+          <groupId>org.springframework.boot</groupId>
+          <artifactId>spring-boot-restclient</artifactId>
+          <scope>test</scope>
+        </dependency>
         <dependency>
           <groupId>org.springframework.boot</groupId>
           <artifactId>spring-boot-flyway</artifactId>

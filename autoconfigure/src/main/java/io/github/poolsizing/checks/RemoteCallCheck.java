@@ -4,7 +4,6 @@ import io.github.poolsizing.gate.Lease;
 import io.github.poolsizing.settings.Check;
 import io.micrometer.observation.Observation;
 import io.micrometer.observation.ObservationPredicate;
-import io.micrometer.observation.ObservationRegistry;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import org.springframework.core.Ordered;
@@ -21,17 +20,6 @@ public final class RemoteCallCheck implements ObservationPredicate, Ordered {
 
     public RemoteCallCheck(Checks checks) {
         this.checks = checks;
-    }
-
-    /** For the clients of an application that has no registry. It runs this check and observes nothing. */
-    public ObservationRegistry newRegistry() {
-        ObservationRegistry registry = ObservationRegistry.create();
-        // A registry with no handler asks no predicate.
-        registry.observationConfig()
-                .observationHandler(context -> false)
-                .observationPredicate(this)
-                .observationPredicate((name, context) -> false);
-        return registry;
     }
 
     @Override

@@ -30,7 +30,7 @@ final class Borrower {
         int held = 0;
         Lease inner = null;
         for (Lease lease = latest; lease != null; lease = lease.outer) {
-            if (!lease.returned() && !lease.handedOff()) {
+            if (lease.withItsThread()) {
                 held++;
                 inner = lease;
             } else if (inner == null) {

@@ -30,6 +30,9 @@ public final class Flow {
     /** True until the request has had a connection, and with it work to lose. */
     boolean refusable;
 
+    /** Whether its thread has gone on to other work. */
+    boolean ended;
+
     private final boolean wholeRequest;
     private Object handler = Common.FILTERS;
 
@@ -45,6 +48,10 @@ public final class Flow {
     }
 
     public static void leaveRequest() {
+        Flow flow = CURRENT.get();
+        if (flow != null) {
+            flow.ended = true;
+        }
         CURRENT.remove();
     }
 

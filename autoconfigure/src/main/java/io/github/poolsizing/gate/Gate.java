@@ -385,6 +385,7 @@ public final class Gate {
     private Lease taken(Lease lease, @Nullable Flow request) {
         if (request != null) {
             request.refusable = false;
+            lease.request = request;
         }
         lease.borrower.took(lease);
         try {

@@ -66,6 +66,9 @@ public final class Lease {
     @Nullable
     Throwable stack;
 
+    @Nullable
+    Flow request;
+
     int number;
     boolean failed;
     private boolean excused;
@@ -180,6 +183,11 @@ public final class Lease {
     void enterPhase(int next, long now) {
         phaseSince = now;
         PHASE.setRelease(this, next);
+    }
+
+    /** False once it is back, with another thread, or left behind by a request, as a stream under open-in-view is. */
+    boolean withItsThread() {
+        return !returned() && !handedOff() && (request == null || !request.ended);
     }
 
     boolean own() {

@@ -19,7 +19,7 @@ final class Wait {
             begun = true;
             try {
                 end = listener.began();
-            } catch (RuntimeException e) {
+            } catch (RuntimeException | Error e) {
                 LogFactory.getLog(Wait.class).debug("Could not observe a wait", e);
             }
         }
@@ -30,7 +30,7 @@ final class Wait {
             if (end != null) {
                 end.ended(failure);
             }
-        } catch (RuntimeException e) {
+        } catch (RuntimeException | Error e) {
             LogFactory.getLog(Wait.class).debug("Could not observe a wait", e);
         }
     }

@@ -2,25 +2,34 @@ package io.github.poolsizing.overload;
 
 import io.github.poolsizing.gate.FlowReading;
 import java.util.List;
+import java.util.Set;
 
 /**
- * Which flows of one pool take the web server's threads, by holding a connection or waiting for one. Several routes that
- * call one slow partner do so together, so all count that take at least half as many as the largest.
+ * Which flows take the web server's threads, by holding a connection or waiting for one. Several routes that call one
+ * slow partner do so together, and so does one route at several pools. So all count that take at least half as many as
+ * the largest.
  *
- * @param ofMostThreads whether the pool's requests take over half of the threads
- * @param largest the threads of the flow that takes most
- * @param flows how many flows count
+ * @param ofMostThreads whether the requests at all pools take over half of the threads
+ * @param largest the threads of the flow that takes most at one pool
+ * @param flows how many count
+ * @param othersAsk whether a flow that does not count has asked lately, while half of the threads were busy
  */
-record Crowding(ServerLoad server, boolean ofMostThreads, int largest, int flows) {
+public record Crowding(boolean ofMostThreads, int largest, int flows, boolean othersAsk) {
 
-    static Crowding of(ServerLoad server, List<FlowReading> readings) {
-        List<Integer> threads = readings.stream()
-                .filter(FlowReading::ofRequests)
-                .map(Crowding::threads)
+    static final Crowding NONE = new Crowding(false, 0, 0, false);
+
+    static Crowding of(int threads, List<FlowReading> atAllPools, Set<Object> asking) {
+        List<FlowReading> requests =
+                atAllPools.stream().filter(FlowReading::ofRequests).toList();
+        int largest = requests.stream().mapToInt(Crowding::threads).max().orElse(0);
+        List<Object> crowd = requests.stream()
+                .filter(flow -> 2 * threads(flow) >= largest)
+                .map(FlowReading::key)
                 .toList();
-        int largest = threads.stream().reduce(0, Math::max);
-        return new Crowding(server, 2 * threads.stream().reduce(0, Integer::sum) > server.threads(), largest, (int)
-                threads.stream().filter(each -> 2 * each >= largest).count());
+        // A borrow in a filter is not of its handler's flow, so a single handler would pass for another.
+        boolean othersAsk = asking.size() > 1 && !crowd.containsAll(asking);
+        return new Crowding(
+                2 * requests.stream().mapToInt(Crowding::threads).sum() > threads, largest, crowd.size(), othersAsk);
     }
 
     boolean includes(FlowReading flow) {

@@ -49,6 +49,7 @@ final class FlowWatch {
     // While callers waited, over the last few seconds.
     private double served;
     private double servedIn;
+    private double lastServed;
 
     private double lateSince;
     private double lastLate = Double.NEGATIVE_INFINITY;
@@ -65,8 +66,8 @@ final class FlowWatch {
 
     /** {@code excused} is whether the wait is about to end by itself, as it is while the pool grows. */
     @Nullable
-    FlowQuota next(double seconds, FlowReading flow, Crowding crowding, double maxWait, boolean excused) {
-        ServerLoad server = crowding.server();
+    FlowQuota next(double seconds, FlowReading flow, ServerLoad server, double maxWait, boolean excused) {
+        Crowding crowding = server.crowding();
         measure(seconds, flow, server);
         double wait = Math.max(flow.longestWait(), flow.waiting() > 0 ? server.oldestWait() : 0);
         // A backlog that the pool's callers have not caused is not cured by refusing them.
@@ -81,7 +82,7 @@ final class FlowWatch {
         boolean isCrowding = lasting
                 && server.standing() >= proof
                 && server.expectedWait() > THREAD_WAIT
-                && server.severalFlows()
+                && crowding.othersAsk()
                 && crowding.includes(flow);
 
         quotaSince = late || crowdOf > 0 ? quotaSince : now;
@@ -115,6 +116,7 @@ final class FlowWatch {
             served = kept * served + Math.max(0, flow.served() - last.served());
             servedIn = kept * servedIn + seconds;
         }
+        lastServed = flow.served() > last.served() ? now : lastServed;
         if (flow.refused() + flow.wouldRefuse() > last.refused() + last.wouldRefuse()) {
             lastRefusal = now;
         }
@@ -122,14 +124,18 @@ final class FlowWatch {
 
     private FlowQuota quota(FlowReading flow, ServerLoad server, double maxWait) {
         double rate = servedIn == 0 ? 0 : served / servedIn;
-        // A flow that is not being served may be in a short outage. It keeps the waiters that its threads allow.
-        double allowed = crowdOf > 0 && rate >= 1 ? Math.min(THREAD_WAIT, maxWait) : late ? maxWait : Double.NaN;
-        // One always waits, or nobody would find out that the database is back.
-        int waiting =
-                Double.isNaN(allowed) ? Integer.MAX_VALUE : (int) Math.max(1, PART * allowed * rate - server.backlog());
+        double allowed = crowdOf > 0 ? Math.min(THREAD_WAIT, maxWait) : maxWait;
+        // A flow that is not being served may be in a short outage, after which a plain pool would serve its waiters.
+        int waiting = now - lastServed > 1 || rate == 0
+                ? Integer.MAX_VALUE
+                : (int) Math.max(1, PART * allowed * rate - server.backlog());
         if (crowdOf == 0) {
-            String reason = "%s waited for longer than poolsizing.requests.max-wait, %.1f s.";
-            return new FlowQuota(waiting, Integer.MAX_VALUE, String.format(Locale.ROOT, reason, flow.name(), maxWait));
+            String reason = String.format(
+                    Locale.ROOT,
+                    "%s waited for longer than poolsizing.requests.max-wait, %.1f s.",
+                    flow.name(),
+                    maxWait);
+            return new FlowQuota(waiting, Integer.MAX_VALUE, reason);
         }
         return new FlowQuota(
                 waiting,

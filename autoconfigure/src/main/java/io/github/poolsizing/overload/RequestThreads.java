@@ -1,10 +1,14 @@
 package io.github.poolsizing.overload;
 
+import io.github.poolsizing.gate.FlowReading;
 import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.Deque;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.function.Supplier;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Follows the web server's request threads, and the backlog that forms when they run out. A server does not tell how long
@@ -36,15 +40,16 @@ public final class RequestThreads {
     private volatile Supplier<Use> server = () -> Use.UNKNOWN;
     private volatile ServerLoad load = ServerLoad.NONE;
     private volatile boolean busy;
-    private volatile @Nullable Object lastFlow;
-    private volatile boolean flowChanged;
+
+    /** When each flow last asked while half of the threads were busy. The application's routes bound it. */
+    private final Map<Object, Double> asking = new ConcurrentHashMap<>();
 
     // The ticking thread's own.
     private final Deque<Mark> marks = new ArrayDeque<>();
     private final Trend starts = new Trend();
     private long lastTick;
-    private double now;
-    private double flowChangedAt = Double.NEGATIVE_INFINITY;
+    private final List<FlowReading> atPools = new ArrayList<>();
+    private volatile double now;
 
     public void readFrom(Supplier<Use> source) {
         server = source;
@@ -59,12 +64,13 @@ public final class RequestThreads {
     /** Notes the flow of a request that users or the platform wait for. */
     public void asks(Object flow) {
         if (busy) {
-            Object last = lastFlow;
-            if (!flow.equals(last)) {
-                lastFlow = flow;
-                flowChanged = flowChanged || last != null;
-            }
+            asking.put(flow, now);
         }
+    }
+
+    /** Notes one pool's flows for the next {@link #tick}, on the same thread. */
+    void atPool(List<FlowReading> flows) {
+        atPools.addAll(flows);
     }
 
     public ServerLoad load() {
@@ -75,16 +81,13 @@ public final class RequestThreads {
     public void tick(long nanos) {
         double seconds = Math.max(0, Math.min((nanos - lastTick) / 1e9, LONGEST_STEP));
         lastTick = nanos;
-        now += seconds;
+        double next = now + seconds;
+        now = next;
         Use use = server.get();
         busy = use.threads() > 0 && 2 * use.tasks() >= use.threads();
-        if (!busy) {
-            lastFlow = null;
-        }
-        if (flowChanged) {
-            flowChanged = false;
-            flowChangedAt = now;
-        }
+        asking.values().removeIf(time -> now - time > FLOWS_REMEMBERED);
+        Crowding crowding = busy ? Crowding.of(use.threads(), atPools, asking.keySet()) : Crowding.NONE;
+        atPools.clear();
 
         long begun = started.sum();
         int backlog = Math.max(0, use.tasks() - use.threads());
@@ -101,6 +104,6 @@ public final class RequestThreads {
                 backlog == 0 ? 0 : load.standing() + seconds,
                 marks.isEmpty() ? 0 : now - marks.getFirst().time,
                 backlog / Math.max(0.001, (double) starts.change()),
-                now - flowChangedAt < FLOWS_REMEMBERED);
+                crowding);
     }
 }

@@ -8,10 +8,9 @@ package io.github.poolsizing.overload;
  * @param standing how long there has been a backlog
  * @param oldestWait how long its first request has waited
  * @param expectedWait how long a request that arrives now will wait, at the rate of the last second
- * @param severalFlows whether more than one flow has asked lately while half of the threads were busy
  */
 public record ServerLoad(
-        int threads, int backlog, double standing, double oldestWait, double expectedWait, boolean severalFlows) {
+        int threads, int backlog, double standing, double oldestWait, double expectedWait, Crowding crowding) {
 
-    public static final ServerLoad NONE = new ServerLoad(0, 0, 0, 0, 0, false);
+    public static final ServerLoad NONE = new ServerLoad(0, 0, 0, 0, 0, Crowding.NONE);
 }

@@ -23,6 +23,7 @@ public final class Shedding {
     public record FlowState(FlowReading reading, @Nullable String overload) {}
 
     private final Gate gate;
+    private final RequestThreads threads;
     private final @Nullable Duration maxWait;
     private Map<Object, FlowWatch> watches = Map.of();
     private Map<Object, FlowQuota> quotas = Map.of();
@@ -31,20 +32,22 @@ public final class Shedding {
     private int mostOpen;
 
     /** {@code maxWait} is null where the user has set none. */
-    public Shedding(Gate gate, @Nullable Duration maxWait) {
+    public Shedding(Gate gate, RequestThreads threads, @Nullable Duration maxWait) {
+        this.threads = threads;
         this.gate = gate;
         this.maxWait = maxWait;
     }
 
     /** Without {@code watching}, the flows are read and none is found overloaded. */
-    public void step(double seconds, ServerLoad server, int open, Duration timeout, boolean watching) {
+    public void step(double seconds, int open, Duration timeout, boolean watching) {
         // A connection that replaces another is no growth, so only a new high since the queue began counts.
         sinceGrowth = open > mostOpen ? 0 : sinceGrowth + seconds;
+        ServerLoad server = threads.load();
         readings = gate.readFlows(server.backlog() > 0);
+        threads.atPool(readings);
         mostOpen = readings.stream().anyMatch(flow -> flow.waiting() > 0) ? Math.max(mostOpen, open) : open;
 
         Duration allowed = maxWait != null ? maxWait : timeout.compareTo(LEAST_DEFAULT) > 0 ? timeout : LEAST_DEFAULT;
-        Crowding crowding = Crowding.of(server, readings);
         Map<Object, FlowWatch> watched = new LinkedHashMap<>();
         Map<Object, FlowQuota> next = new LinkedHashMap<>();
         for (FlowReading flow : readings) {
@@ -52,8 +55,7 @@ public final class Shedding {
                 FlowWatch known = watches.get(flow.key());
                 FlowWatch watch = known != null ? known : new FlowWatch();
                 watched.put(flow.key(), watch);
-                FlowQuota quota =
-                        watch.next(seconds, flow, crowding, allowed.toMillis() / 1000.0, sinceGrowth < GROWING);
+                FlowQuota quota = watch.next(seconds, flow, server, allowed.toMillis() / 1000.0, sinceGrowth < GROWING);
                 if (quota != null) {
                     next.put(flow.key(), quota);
                 }

@@ -40,7 +40,6 @@ public final class PoolTuner {
     private final PoolSettings settings;
     private final DatabaseMonitor monitor;
     private final PoolController controller;
-    private final RequestThreads requestThreads;
     private final Shedding shedding;
     private final PoolDiagnosis diagnosis;
     private final PoolRecorder recorder;
@@ -67,8 +66,7 @@ public final class PoolTuner {
         this.monitor = new DatabaseMonitor(pool, settings, instance);
         this.controller = new PoolController(
                 settings, monitor.observed(), pool.ownSettings().maximum(), InstantSource.system());
-        this.requestThreads = requestThreads;
-        this.shedding = new Shedding(pool.gate(), settings.maxWait());
+        this.shedding = new Shedding(pool.gate(), requestThreads, settings.maxWait());
         this.diagnosis = new PoolDiagnosis(name, pool, settings, monitor, shedding, code);
         this.recorder = new PoolRecorder(name, pool, controller);
         apply();
@@ -207,12 +205,7 @@ public final class PoolTuner {
         controller.step(sample, monitor.observed(), pool.started(), answered);
         apply();
         boolean sheds = settings.shed() && controller.settled() && (controller.adaptive() || controller.advising());
-        shedding.step(
-                sample.seconds(),
-                requestThreads.load(),
-                sample.open(),
-                sample.connectionTimeout(),
-                sheds && !pool.paused());
+        shedding.step(sample.seconds(), sample.open(), sample.connectionTimeout(), sheds && !pool.paused());
         diagnosis.update(sample, controller);
         recorder.record(sample, diagnosis.verdict(), diagnosis.holding().holders(), this::findings);
     }

@@ -166,6 +166,18 @@ class FairTurnsTest {
         }
     }
 
+    @Test
+    void aConnectionThatOutlivesItsRequestMakesNoLaterBorrowNested() throws Exception {
+        pool.fixed(4, 4, 1);
+        Flow.enterRequest(true, 0);
+        pool.gate.acquire(0);
+        Lease nested = pool.gate.acquire(0);
+        Flow.leaveRequest();
+
+        assertThat(nested.depth).isEqualTo(2);
+        assertThat(pool.gate.acquire(0).depth).isEqualTo(1);
+    }
+
     private Reason refusal() {
         return catchThrowableOfType(NotAdmittedException.class, () -> pool.gate.acquire(0))
                 .reason();

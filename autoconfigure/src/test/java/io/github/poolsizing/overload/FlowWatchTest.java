@@ -7,6 +7,7 @@ import io.github.poolsizing.gate.FlowReading;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
+import java.util.Set;
 import org.junit.jupiter.api.Test;
 
 /** One route on 200 threads, whose database serves 100 requests a second, in steps of 50 ms. */
@@ -150,6 +151,7 @@ class FlowWatchTest {
     void inAnOutageAFlowKeepsAsManyWaitersAsLeaveThreadsToOthers() {
         maxWait = 30;
         probed = true;
+        run(5, 100);
         capacity = 0;
         run(8, 100);
 
@@ -159,18 +161,19 @@ class FlowWatchTest {
 
     @Test
     void severalSlowRoutesTakeTheThreadsTogether() {
-        ServerLoad server = new ServerLoad(THREADS, 50, 2, 1, 2, true);
-        Crowding three = Crowding.of(server, List.of(taking(70), taking(65), taking(60), taking(5)));
+        List<FlowReading> flows = List.of(taking("a", 70), taking("b", 65), taking("c", 60), taking("quick", 5));
+        Crowding three = Crowding.of(THREADS, flows, Set.of("a", "b", "quick"));
 
-        assertThat(three.flows()).isEqualTo(3);
-        assertThat(three.includes(taking(60))).isTrue();
-        assertThat(three.includes(taking(5))).isFalse();
-        assertThat(Crowding.of(server, List.of(taking(90))).includes(taking(90)))
+        assertThat(three).isEqualTo(new Crowding(true, 70, 3, true));
+        assertThat(flows).map(three::includes).containsExactly(true, true, true, false);
+        assertThat(Crowding.of(THREADS, flows, Set.of("a", "b", "c")).othersAsk())
+                .isFalse();
+        assertThat(Crowding.of(THREADS, flows.subList(0, 1), Set.of()).ofMostThreads())
                 .isFalse();
     }
 
-    private static FlowReading taking(int threads) {
-        return new FlowReading(Name.ROUTE, true, 0, threads, 0, 0, 0, 1, 0, 0, 0);
+    private static FlowReading taking(String route, int threads) {
+        return new FlowReading(route, true, 0, threads, 0, 0, 0, 1, 0, 0, 0);
     }
 
     @Test
@@ -209,7 +212,7 @@ class FlowWatchTest {
         }
         while (waiting.size() < THREADS && !backlog.isEmpty()) {
             threads.requestStarted();
-            threads.asks("route");
+            threads.asks(Name.ROUTE);
             arrived++;
             double since = backlog.poll();
             if (quota != null && waiting.size() >= Math.min(quota.waiting(), quota.inAll())) {
@@ -225,7 +228,8 @@ class FlowWatchTest {
         threads.tick(Math.round(now * 1e9));
         double longest = waiting.isEmpty() ? 0 : now - waiting.getFirst();
         var flow = new FlowReading(Name.ROUTE, true, 0, waiting.size(), arrived, served, longest, 1, 0, refused, 0);
-        quota = watch.next(seconds, flow, Crowding.of(threads.load(), List.of(flow)), maxWait, growing);
+        threads.atPool(List.of(flow));
+        quota = watch.next(seconds, flow, threads.load(), maxWait, growing);
     }
 
     private enum Name {

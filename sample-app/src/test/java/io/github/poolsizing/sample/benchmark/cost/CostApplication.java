@@ -136,6 +136,7 @@ final class CostApplication {
                         "spring.flyway.enabled=false",
                         "spring.main.web-application-type=none",
                         "spring.main.banner-mode=off",
+                        "management.prometheus.metrics.export.enabled=false",
                         "logging.level.root=error")
                 .properties(settings)
                 .run();
