@@ -34,6 +34,32 @@ public final class Shop {
         }
     }
 
+    public void payPartner() throws SQLException, InterruptedException {
+        try (Connection connection = pool.getConnection()) {
+            connection.createStatement().execute("select 1");
+            callPartner();
+        }
+    }
+
+    private static void callPartner() throws InterruptedException {
+        Bank.charge(100);
+    }
+
+    /** Runs the statements in one transaction, and then keeps its locks for a while. */
+    public void transact(long pauseMillis, String... statements) throws SQLException, InterruptedException {
+        try (Connection connection = pool.getConnection();
+                Statement statement = connection.createStatement()) {
+            connection.setAutoCommit(false);
+            for (String sql : statements) {
+                statement.execute(sql);
+            }
+            if (pauseMillis > 0) {
+                Bank.charge(pauseMillis);
+            }
+            connection.commit();
+        }
+    }
+
     public void forgetToClose() throws SQLException {
         pool.getConnection().createStatement().execute("select 1");
     }

@@ -3,6 +3,8 @@ package com.acme.orders;
 import com.acme.Bank;
 import jakarta.persistence.EntityManager;
 import jakarta.persistence.PersistenceContext;
+import java.io.IOException;
+import org.springframework.web.servlet.mvc.method.annotation.SseEmitter;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.boot.autoconfigure.AutoConfigurationPackage;
 import org.springframework.context.ApplicationEventPublisher;
@@ -64,6 +66,14 @@ public class Orders {
 
         Checkout(Orders orders) {
             this.orders = orders;
+        }
+
+        @GetMapping("/events")
+        SseEmitter events() throws IOException {
+            orders.nest(1);
+            SseEmitter events = new SseEmitter(60_000L);
+            events.send("subscribed");
+            return events;
         }
 
         @GetMapping("/pay")

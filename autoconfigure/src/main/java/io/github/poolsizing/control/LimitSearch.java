@@ -78,8 +78,15 @@ final class LimitSearch {
     /** Then more will be no faster, and are not tried. Never so in a fleet, where those who did try would be flattered. */
     private boolean fewerAsFast;
 
+    private boolean liftWanted;
+    private boolean lifted;
+    private int workload;
+
     /** What the gate is to enforce now, which for a moment during a trial is the candidate. */
     Setting inForce(Bounds bounds) {
+        if (lifted) {
+            return new Setting(setting(bounds).limit(), GateLimits.Scope.ABOVE_BASELINE);
+        }
         return trial != null && trial.trying() ? within(trial.candidate, bounds) : setting(bounds);
     }
 
@@ -87,6 +94,26 @@ final class LimitSearch {
     Duration overdueAfter(Bounds bounds) {
         double hold = inForce(bounds).suspended() ? holdAtBaseline : 0;
         return Duration.ofNanos(Math.max(GateLimits.OVERDUE.toNanos(), Math.round(3e9 * hold)));
+    }
+
+    /** Whether trials have found fewer than the baseline to be faster. */
+    boolean suspended() {
+        return found != null && found.suspended();
+    }
+
+    /** While this is set, a suspension is lifted between trials. What the pool does meanwhile is not measured. */
+    void liftSuspension(boolean wanted) {
+        liftWanted = wanted;
+    }
+
+    /** Whether the last move was a step up, and the next is still in question. */
+    boolean climbing() {
+        return direction > 0 && !more.settled();
+    }
+
+    /** A number that changes whenever the workload counts as new. */
+    int workload() {
+        return workload;
     }
 
     Curve curve() {
@@ -101,11 +128,16 @@ final class LimitSearch {
     /** Takes a sample, and says why if the setting changed. */
     @Nullable
     Decision next(Bounds bounds, Sample sample) {
+        boolean wasLifted = lifted;
+        lifted = false;
         if (sample.frozen()) {
             trial = null;
             return null;
         }
-        boolean disturbed = trial != null && !trial.undisturbed();
+        if (wasLifted) {
+            load.ignoreFor(sample.seconds() + 2 * holdAtBaseline);
+        }
+        boolean disturbed = wasLifted || (trial != null && !trial.undisturbed());
         load.add(sample, disturbed);
         boolean used = sample.waiting() > 0 || sample.gate().inSql() > bounds.baseline();
         unusedSeconds = used ? 0 : unusedSeconds + sample.seconds();
@@ -147,9 +179,12 @@ final class LimitSearch {
                     .map(result -> judge(running, result, bounds))
                     .orElse(null);
         }
-        if (load.queueSeconds() > 0 && recent.succeeded() >= 10) {
+        boolean lift = liftWanted && present.suspended();
+        // A lone replica's trial can wait. In a fleet, the others count on this one to take part.
+        if (load.queueSeconds() > 0 && recent.succeeded() >= 10 && !((lift || wasLifted) && bounds.alone())) {
             trial = plan(present, bounds, sample);
         }
+        lifted = lift && trial == null;
         return null;
     }
 
@@ -175,6 +210,7 @@ final class LimitSearch {
     }
 
     private void forgetResults() {
+        workload++;
         reference = null;
         noise = USUAL_NOISE;
         curve = Curve.EMPTY;

@@ -45,6 +45,7 @@ public final class PoolController {
     private double askingSeconds;
     private boolean answered;
     private boolean othersIdle;
+    private boolean largerUnproven;
     private int open;
     private Input<Mode> mode;
     private int ownSize;
@@ -151,6 +152,11 @@ public final class PoolController {
         return adaptive() ? Math.max(target.size(), bounds().baseline()) : target.size();
     }
 
+    /** What the application would have had without the starter, whether or not that is suspended. */
+    public int baseline() {
+        return bounds().baseline();
+    }
+
     public Plan plan() {
         return plan;
     }
@@ -172,6 +178,31 @@ public final class PoolController {
         return search.gain();
     }
 
+    /** As {@link LimitSearch#climbing}. */
+    public boolean climbing() {
+        return adaptive() && search.climbing();
+    }
+
+    /** As {@link LimitSearch#suspended}. The {@link #target} differs for a moment during a trial or a lift. */
+    public boolean suspended() {
+        return adaptive() && search.suspended();
+    }
+
+    /** As {@link LimitSearch#liftSuspension}. */
+    public void liftSuspension(boolean wanted) {
+        search.liftSuspension(wanted);
+    }
+
+    /** As {@link LimitSearch#workload}. */
+    public int workload() {
+        return search.workload();
+    }
+
+    /** Sets whether callers wait for a reason that more connections are not known to cure. */
+    public void setLargerUnproven(boolean unproven) {
+        largerUnproven = unproven;
+    }
+
     public int peak() {
         return sizes.peak();
     }
@@ -185,7 +216,8 @@ public final class PoolController {
         if (adaptive()) {
             return target.size();
         }
-        return Math.max(calm() ? 0 : plan.size(), sizes.needed(bounds()));
+        int wanted = Math.max(calm() ? 0 : plan.size(), sizes.needed(bounds()));
+        return largerUnproven ? Math.min(wanted, target.size()) : wanted;
     }
 
     public boolean starting() {

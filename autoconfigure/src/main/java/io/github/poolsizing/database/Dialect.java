@@ -34,5 +34,11 @@ interface Dialect {
     /** Only after {@link #server}, and never through a pooler. Unknown where the server does not show its sessions. */
     Input<Census> census(Connection connection) throws SQLException;
 
+    /**
+     * Only after a census has succeeded. It shares no query with the other methods, so that it may run beside them. It
+     * leaves nothing in the session.
+     */
+    Input<Activity> activity(Connection connection) throws SQLException;
+
     Input<Instant> clock(Connection connection) throws SQLException;
 }

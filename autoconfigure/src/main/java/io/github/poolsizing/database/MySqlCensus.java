@@ -43,6 +43,7 @@ record MySqlCensus(
                          LEFT(HOST, CHAR_LENGTH(HOST) - LOCATE(':', REVERSE(HOST))) AS address,
                          COUNT(*) AS connections, SUM(ID = CONNECTION_ID()) AS asks,
                          SUM(COMMAND IN ('Query', 'Execute') AND ID <> CONNECTION_ID()) AS busy,
+                         SUM(STATE = 'User sleep') AS sleeping,
                          SUM(STATE LIKE 'Waiting for%%lock' OR STATE = 'User lock') AS locked
                   FROM %7$s
                   WHERE COMMAND <> 'Daemon' AND USER <> 'system user'
@@ -53,7 +54,7 @@ record MySqlCensus(
                    MAX(IF(VARIABLE_NAME = 'THREADS_CONNECTED', NULL, VARIABLE_VALUE)) AS row_waits
             FROM %s WHERE VARIABLE_NAME IN ('THREADS_CONNECTED', 'INNODB_ROW_LOCK_CURRENT_WAITS')""";
 
-    private static final String SEATS = " UNION ALL SELECT holder, NULL, NULL, 0, 0, 0, 0 FROM (%s) AS seats";
+    private static final String SEATS = " UNION ALL SELECT holder, NULL, NULL, 0, 0, 0, 0, 0 FROM (%s) AS seats";
 
     /** The columns that are the same in every row. */
     private record Head(Input<Instant> clock, String identity, long ownId, long ownHolder, int onServer, int rowWaits) {
@@ -77,6 +78,7 @@ record MySqlCensus(
             int open,
             boolean asks,
             int busy,
+            int sleeping,
             int locked,
             boolean sameService,
             boolean sameDatabase) {
@@ -89,6 +91,7 @@ record MySqlCensus(
                     row.getInt("connections"),
                     row.getInt("asks") > 0,
                     row.getInt("busy"),
+                    row.getInt("sleeping"),
                     row.getInt("locked"),
                     row.getBoolean("same_service"),
                     row.getBoolean("same_database"));
@@ -146,7 +149,7 @@ record MySqlCensus(
         Census census = new Census(
                 Input.of(replicas.size(), "counted by named locks"),
                 head.clock(),
-                activity(head, rows, asker),
+                statusTable == null ? null : activity(head, rows, asker), // waits for rows show only there
                 new Occupancy(
                         onServer, ofRole, 0, locks == null ? ofRole : sum(replicas, Member::open), found.members()),
                 head.identity(),
@@ -197,7 +200,7 @@ record MySqlCensus(
         int busy = sum(near, Row::busy);
         // A wait for a row shows only in a counter of the whole server, so some of these may be other clients'.
         int locked = Math.min(busy, sum(near, Row::locked) + head.rowWaits());
-        return new Activity(busy - locked, locked, 0);
+        return new Activity(busy - locked, Math.min(busy - locked, sum(near, Row::sleeping)), locked, 0);
     }
 
     private static <T> int sum(List<T> all, ToIntFunction<T> count) {

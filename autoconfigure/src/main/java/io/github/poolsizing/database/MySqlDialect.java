@@ -59,6 +59,7 @@ final class MySqlDialect implements Dialect {
     // As last read.
     private MySqlAccount quotas = MySqlAccount.UNLIMITED;
     private Map<String, String> settings = Map.of();
+    private volatile @Nullable MySqlCensus lastCensus;
 
     MySqlDialect(Supplier<Tag> tag, ToIntFunction<String> ownOpen) {
         this.tag = tag;
@@ -129,6 +130,17 @@ final class MySqlDialect implements Dialect {
         return census.known() ? census : withoutStatus.readCurrent(connection);
     }
 
+    /** The last census without its locks. */
+    @Override
+    public Input<Activity> activity(Connection connection) throws SQLException {
+        MySqlCensus last = lastCensus;
+        Census census = last == null || last.statusTable() == null
+                ? null
+                : new MySqlCensus(last.processList(), last.statusTable(), null).read(connection, server -> 0);
+        Activity activity = census == null ? null : census.activity();
+        return activity == null ? Input.unknown("the server shows no waits") : Input.of(activity, "the process list");
+    }
+
     @Override
     public Input<Instant> clock(Connection connection) throws SQLException {
         return Query.pick(clock.readCurrent(connection), time -> time);
@@ -179,7 +191,10 @@ final class MySqlDialect implements Dialect {
                 positive(variables.last(), "max_connections", "the server's").orElse(DEFAULT_MAX_CONNECTIONS);
         // Some versions of Galera answer a named lock with an error.
         MySqlLocks locks = "ON".equals(settings.get("wsrep_on")) ? null : MySqlLocks.of(tag.get(), limit);
-        return new MySqlCensus(list, status ? statusTable : null, locks).read(connection, ownOpen);
+        MySqlCensus query = new MySqlCensus(list, status ? statusTable : null, locks);
+        Census census = query.read(connection, ownOpen);
+        lastCensus = census == null ? lastCensus : query;
+        return census;
     }
 
     private static Input<Instant> readClock(Connection connection) throws SQLException {

@@ -37,6 +37,7 @@ final class PostgresCensus {
                    count(*) FILTER (WHERE datname = current_database()) AS in_database,
                    count(*) FILTER (WHERE state IS NULL OR state = 'disabled') AS hidden,
                    count(*) FILTER (WHERE other AND state = 'active' AND NOT locked) AS running,
+                   count(*) FILTER (WHERE other AND state = 'active' AND %s) AS sleeping,
                    count(*) FILTER (WHERE other AND locked) AS locked,
                    count(*) FILTER (WHERE other AND state LIKE 'idle in%%') AS in_transaction
             FROM pg_stat_activity,
@@ -44,11 +45,11 @@ final class PostgresCensus {
                                  wait_event_type IS NOT DISTINCT FROM 'Lock' AS locked) AS kind
             WHERE datid IS NOT NULL AND usesysid IS NOT NULL
               AND coalesce(backend_type, 'client backend') = 'client backend'
-            GROUP BY application_name""".formatted(PostgresDialect.MICROS);
+            GROUP BY application_name""".formatted(PostgresDialect.MICROS, PostgresActivity.SLEEPS);
 
     /** The sessions of one name. Of those that are {@code hidden} the server does not tell what they do. */
     private record Sessions(
-            String name, int open, int ofRole, int inDatabase, int hidden, int running, int locked, int inTransaction) {
+            String name, int open, int ofRole, int inDatabase, int hidden, int running, int sleeping, int locked, int inTransaction) {
 
         static Sessions of(ResultSet row) throws SQLException {
             return new Sessions(
@@ -58,6 +59,7 @@ final class PostgresCensus {
                     row.getInt("in_database"),
                     row.getInt("hidden"),
                     row.getInt("running"),
+                    row.getInt("sleeping"),
                     row.getInt("locked"),
                     row.getInt("in_transaction"));
         }
@@ -104,9 +106,10 @@ final class PostgresCensus {
         Census census = new Census(
                 Input.of(replicas.size(), "counted in pg_stat_activity"),
                 clock,
-                tagged
+                tagged && sum(own, Sessions::hidden) == 0
                         ? new Activity(
                                 sum(own, Sessions::running),
+ sum(own, Sessions::sleeping),
                                 sum(own, Sessions::locked),
                                 sum(own, Sessions::inTransaction))
                         : null,

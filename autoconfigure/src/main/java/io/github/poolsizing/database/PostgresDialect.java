@@ -33,6 +33,7 @@ final class PostgresDialect implements Dialect {
     private final Query<Input<Integer>> database = query("pg_database", PostgresLimits::database);
     private final Query<Input<BigDecimal>> cores = query("the cores", PostgresCores::read);
     private final Query<Census> census = query("pg_stat_activity", this::readCensus);
+    private final Query<Activity> activity = query("pg_stat_activity", this::readActivity);
     private final Query<Input<Instant>> clock = query("the clock", PostgresDialect::readClock);
 
     PostgresDialect(Supplier<Tag> tag) {
@@ -99,6 +100,11 @@ final class PostgresDialect implements Dialect {
     }
 
     @Override
+    public synchronized Input<Activity> activity(Connection connection) throws SQLException {
+        return activity.readCurrent(connection);
+    }
+
+    @Override
     public Input<Instant> clock(Connection connection) throws SQLException {
         return Query.pick(clock.readCurrent(connection), time -> time);
     }
@@ -122,6 +128,10 @@ final class PostgresDialect implements Dialect {
 
     private @Nullable Census readCensus(Connection connection) throws SQLException {
         return PostgresCensus.read(connection, tag.get());
+    }
+
+    private @Nullable Activity readActivity(Connection connection) throws SQLException {
+        return PostgresActivity.read(connection, tag.get());
     }
 
     private static Input<Instant> readClock(Connection connection) throws SQLException {

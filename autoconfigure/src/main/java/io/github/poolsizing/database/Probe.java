@@ -108,6 +108,11 @@ public final class Probe {
         return ask(connection, this::takeCensus, Census::unknown);
     }
 
+    /** What this replica's sessions are doing. Only after a census has succeeded, and then from any thread. */
+    public Input<Activity> activity(Connection connection) throws SQLException {
+        return ask(connection, Dialect::activity, Input::unknown);
+    }
+
     /** Whether the account has so few queries an hour that they are to be left to the application. */
     public boolean rationed() {
         return rationed;

@@ -25,12 +25,14 @@ public final class Advice {
         this.prefix = prefix;
     }
 
-    public Optional<Finding> recommendedSize(int size, int recommended, boolean measured) {
+    /** Only where the verdict blames the size, and in its direction. */
+    public Optional<Finding> recommendedSize(int size, int recommended, Verdict.Code verdict) {
+        boolean lower = verdict == Verdict.Code.OVERSIZED && recommended < size;
         return when(
-                size != recommended,
+                lower || (verdict == Verdict.Code.POOL_TOO_SMALL && recommended > size),
                 "RECOMMENDED_SIZE",
-                "The pool has " + size + " connections, and " + recommended + " is recommended from "
-                        + (measured ? "a whole peak window without a queue." : "the formula and the peak so far."),
+                "The pool has " + size + " connections, and " + recommended + " is recommended"
+                        + (lower ? " from a whole peak window without a queue." : " as the next step, since all are in use while the database has room."),
                 prefix + ".maximum-pool-size=" + recommended);
     }
 
@@ -79,6 +81,14 @@ public final class Advice {
     }
 
     public Optional<Finding> openInView(Holding holding, double holdMillis) {
+        if (holding.keptByView() > 0) {
+            return Optional.of(new Finding(
+                    "OPEN_IN_VIEW",
+                    "Open-in-view keeps a connection until the request ends. Asynchronous requests, such as streams of"
+                            + " server-sent events, keep " + holding.keptByView() + " after their handlers returned.",
+                    "spring.jpa.open-in-view=false",
+                    holding.keptByView() >= Leaks.SEVERAL));
+        }
         return when(
                 holding.inView() >= 0.3 && holding.samples() >= 5 && holdMillis >= 20,
                 "OPEN_IN_VIEW",

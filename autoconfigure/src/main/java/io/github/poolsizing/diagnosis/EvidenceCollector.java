@@ -1,87 +1,156 @@
 package io.github.poolsizing.diagnosis;
 
+import io.github.poolsizing.control.PoolController;
 import io.github.poolsizing.control.Sample;
-import io.github.poolsizing.database.Activity;
-import io.github.poolsizing.database.ConnectFailure;
 import io.github.poolsizing.fleet.DatabaseMonitor;
 import io.github.poolsizing.gate.Gate;
 import io.github.poolsizing.gate.GateReading;
 import io.github.poolsizing.hikari.GatedPool;
-import java.sql.SQLException;
 import java.time.Duration;
-import org.jspecify.annotations.Nullable;
+import java.util.List;
 
 /** Smooths one pool's samples over the few seconds that a verdict speaks of. */
 final class EvidenceCollector {
 
-    private static final double NO_ANSWER_SECONDS = 3;
+    private static final double MEMORY_SECONDS = 2;
+
+    /** For how long a timeout counts, and the evidence of a scarcity that has ended is kept. */
+    private static final double LATELY_SECONDS = 10;
+
+    /** The shares of time from which a queue matters: anywhere, and where the pool can lend no more. */
+    private static final double QUEUEING = 0.3;
+
+    private static final double QUEUEING_AT_CAP = 0.1;
+
+    /** Of a number of connections, this part on average is as good as all. */
+    private static final double ALL = 0.9;
 
     private final GatedPool pool;
     private final DatabaseMonitor monitor;
+    private final ConnectWatch connects;
+    private final SessionSampler sessions;
+    private final StatementAges statements = new StatementAges();
 
+    // Over the last few seconds.
+    private final Mean hold = new Mean();
     private double queueing;
-    private double queueSeconds;
-    private double stalledSeconds;
-    private double connectSeconds;
-    private double loginSeconds;
-    private double coldWaitSeconds;
-    private double returns;
-    private double heldSeconds;
-    private double oldestSeconds;
+    private double queueingAtCap;
+    private double out;
     private double throughput;
-    private double inSql;
-    private double seen;
-    private double seenWaiting;
-    private @Nullable Activity activity;
-    private int open;
+
+    // Over the latest moments of scarcity.
+    private final Mean inSql = new Mean();
+    private final Mean outsideSql = new Mean();
+    private final Mean failing = new Mean();
+    private final Mean atCap = new Mean();
+    private final Mean opening = new Mean();
+    private double scarceHoldSeconds;
+
+    private boolean full;
+    private boolean pressed;
+    private double pressedSeconds;
+    private double stalledSeconds;
+    private double sinceReturn;
+    private double sinceScarce;
+    private double sinceTimeout = LATELY_SECONDS;
+    private long timeouts;
+    private long earlierTimeouts;
+    private double oldestSeconds;
     private int mostCallers;
 
     EvidenceCollector(GatedPool pool, DatabaseMonitor monitor) {
         this.pool = pool;
         this.monitor = monitor;
+        this.connects = new ConnectWatch(pool, monitor);
+        this.sessions = new SessionSampler(monitor);
     }
 
-    @SuppressWarnings("ReferenceEquality") // Two censuses may well show the same.
-    void update(Sample sample) {
+    void update(Sample sample, Cap cap, PoolController controller) {
         GateReading gate = sample.gate();
         double seconds = Math.min(1, sample.seconds());
-        double keep = Math.exp(-seconds / 2);
+        double keep = Math.exp(-seconds / MEMORY_SECONDS);
         boolean queue = sample.waiting() > 0;
+        boolean capped = cap.reached(sample.open(), gate.active(), queue);
+        statements.update(gate.active() == 0 ? List.of() : pool.gate().inUse(), seconds);
+        connects.update(sample, seconds);
+        countTimeouts(seconds);
+
         queueing = queueing * keep + (queue ? 1 - keep : 0);
-        queueSeconds = queueing >= VerdictRules.QUEUEING ? queueSeconds + seconds : 0;
-        stalledSeconds = queue && gate.returned() == 0 ? stalledSeconds + seconds : 0;
+        queueingAtCap = queueingAtCap * keep + (queue && capped ? 1 - keep : 0);
+        out = out * keep + (1 - keep) * gate.active();
         throughput = throughput * keep + (1 - keep) * gate.succeeded() / seconds;
-        inSql = inSql * keep + (1 - keep) * gate.inSql();
         mostCallers = Math.max(mostCallers, gate.active() + sample.waiting());
         oldestSeconds = gate.longestHold();
+        sinceReturn = gate.returned() > 0 || gate.active() == 0 ? 0 : sinceReturn + seconds;
+        // Callers that give up end the queue, and not the stall.
+        stalledSeconds = gate.returned() == 0 && (queue || (timedOutLately() && capped)) ? stalledSeconds + seconds : 0;
         if (gate.meanHold() > 0) {
-            returns = returns * keep + gate.returned();
-            heldSeconds = heldSeconds * keep + gate.returned() * gate.meanHold();
+            hold.add(gate.meanHold(), (double) gate.returned(), keep);
         }
 
-        if (open == 0 && sample.open() > 0) {
-            coldWaitSeconds =
-                    pool.capacity().connectFailure() == null && connectSeconds < NO_ANSWER_SECONDS ? connectSeconds : 0;
-        }
-        boolean connecting = pool.connecting() && sample.open() <= open && gate.returned() == 0;
-        connectSeconds = connecting ? connectSeconds + seconds : 0;
-        loginSeconds = sample.opening() && sample.open() <= open ? loginSeconds + seconds : 0;
-        open = sample.open();
+        full = out >= (full ? 0.8 : 1) * ALL * cap.baseline();
+        double ease = pressed ? 0.5 : 1;
+        pressed = timedOutLately()
+                || queueing >= ease * QUEUEING
+                || queueingAtCap >= ease * QUEUEING_AT_CAP
+                || out >= (pressed ? 0.9 : 1) * ALL * cap.connections();
+        pressedSeconds = pressed ? pressedSeconds + seconds : 0;
 
-        Activity latest = monitor.activity().orElse(null);
-        // While nothing moves, the server may not be asked again, and its last answer still holds.
-        double fade = stalled() && (latest == null || latest == activity) ? 1 : Math.exp(-seconds / 5);
-        seen *= fade;
-        seenWaiting *= fade;
-        if (latest != null && latest != activity) {
-            seen += latest.running() + latest.waitingForLock() + latest.idleInTransaction();
-            seenWaiting += latest.waitingForLock();
+        boolean scarce = queue
+                || gate.active() >= ALL * cap.baseline()
+                || (statements.inStatement() > 1 && statements.medianSeconds() >= 1);
+        sinceScarce = scarce ? 0 : sinceScarce + seconds;
+        if (scarce) {
+            addScarce(sample, capped, seconds, keep);
+        } else if (sinceScarce > (pressed ? LATELY_SECONDS : MEMORY_SECONDS) && inSql.weight() > 0) {
+            List.of(inSql, outsideSql, failing, atCap, opening).forEach(Mean::clear);
+            sessions.clear();
         }
-        activity = latest;
+        sessions.update(seconds, scarce, statements, controller);
     }
 
+    private void countTimeouts(double seconds) {
+        long now = pool.timeouts();
+        sinceTimeout = now > timeouts ? 0 : sinceTimeout + seconds;
+        timeouts = now;
+        earlierTimeouts = timedOutLately() ? earlierTimeouts : now;
+    }
+
+    private void addScarce(Sample sample, boolean capped, double seconds, double keep) {
+        GateReading gate = sample.gate();
+        inSql.add(statements.inStatement(), seconds, keep);
+        if (statements.out() > 0) {
+            outsideSql.add(1 - (double) statements.inStatement() / statements.out(), seconds * statements.out(), keep);
+        }
+        failing.add(gate.returned() == 0 ? 0 : (double) gate.failed() / gate.returned(), (double) gate.returned(), keep);
+        atCap.add(capped ? 1 : 0, seconds, keep);
+        opening.add(sample.waiting() > 0 && sample.opening() ? 1 : 0, seconds, keep);
+        scarceHoldSeconds = holdMillis() / 1000;
+    }
+
+    private boolean timedOutLately() {
+        return sinceTimeout < LATELY_SECONDS;
+    }
+
+    /** Whether a borrow has timed out lately, even since the last sample. */
+    boolean timingOut() {
+        return timedOutLately() || pool.timeouts() > timeouts;
+    }
+
+    /** As {@link Gate#STALL} defines it. */
     boolean stalled() {
         return 1000 * stalledSeconds >= Gate.STALL.toMillis();
+    }
+
+    /**
+     * Whether statements have kept every connection for seconds, so that none was free to ask the server. They hang, or
+     * they wait until a timeout of the server ends them.
+     */
+    boolean blockedUnseen(int open) {
+        double hang = statements.medianSeconds();
+        return statements.out() >= open
+                && sessions.secondsSinceLook() >= VerdictRules.HANG_SECONDS
+                && (hang >= VerdictRules.HANG_SECONDS || (hang >= 1 && failing.value() >= 0.5));
     }
 
     double throughput() {
@@ -92,73 +161,46 @@ final class EvidenceCollector {
         return mostCallers;
     }
 
-    /** How long the last caller waited who found no connection open. */
     Duration coldWait() {
-        return Duration.ofMillis(Math.round(1000 * coldWaitSeconds));
+        return connects.coldWait();
     }
 
     /** While nothing comes back, the holds under way say more than those that ended. */
     double holdMillis() {
-        double mean = returns == 0 ? 0 : heldSeconds / returns;
-        return 1000 * (stalled() ? Math.max(mean, oldestSeconds) : mean);
+        return 1000 * (1000 * sinceReturn >= Gate.STALL.toMillis() ? Math.max(hold.value(), oldestSeconds) : hold.value());
     }
 
     Evidence.Use use(Sample sample, boolean warm, int peak) {
         return new Evidence.Use(
                 warm,
-                open,
+                sample.open(),
                 sample.gate().active(),
-                inSql,
-                pool.waiting(),
+                sample.waiting(),
                 peak,
                 queueing,
-                queueSeconds,
-                holdMillis(),
-                stalledSeconds);
+                timeouts - earlierTimeouts,
+                full,
+                pressed,
+                pressedSeconds,
+                statements.medianSeconds());
+    }
+
+    Evidence.Load load() {
+        return new Evidence.Load(
+                inSql.value(),
+                outsideSql.value(),
+                1000 * scarceHoldSeconds,
+                failing.value(),
+                atCap.value(),
+                opening.value(),
+                connects.connectMillis());
     }
 
     Evidence.Database database() {
         return new Evidence.Database(
-                monitor.serverFull().orElseGet(this::poolerFull),
-                unreachable(),
-                activity != null,
-                seen,
-                seen == 0 ? 0 : seenWaiting / seen);
-    }
-
-    /** A pooler in session mode refuses no client for want of a server connection. It lets the login wait. */
-    private @Nullable String poolerFull() {
-        boolean othersWork = open > 0 && connectSeconds < 1;
-        boolean failed = monitor.connectFailure().orElse(ConnectFailure.REFUSED) != ConnectFailure.REFUSED;
-        return monitor.behindPooler() && loginSeconds >= NO_ANSWER_SECONDS && queueSeconds > 0 && othersWork && !failed
-                ? "The pooler has kept a login waiting for " + Math.round(loginSeconds)
-                        + " s, as it does when its own pool is used up. In session mode, each open connection holds"
-                        + " one of that pool."
-                : null;
-    }
-
-    /** The driver's message can quote a URL, so only the kind of failure is given. */
-    private @Nullable String unreachable() {
-        Throwable failure = pool.connectFailure();
-        ConnectFailure kind = monitor.connectFailure().orElse(null);
-        if (failure == null || kind == null || kind == ConnectFailure.REFUSED) {
-            return connectSeconds >= NO_ANSWER_SECONDS
-                    ? "there has been no answer for " + Math.round(connectSeconds) + " s"
-                    : null;
-        }
-        boolean wanted = open == 0
-                || pool.connecting()
-                || (pool.capacity().opening() && open < pool.dataSource().getMinimumIdle());
-        if (!wanted) {
-            return null;
-        }
-        String detail = failure instanceof SQLException sql && sql.getSQLState() != null
-                ? " (SQLSTATE " + sql.getSQLState() + ")"
-                : " with " + failure.getClass().getSimpleName();
-        return switch (kind) {
-            case LOGIN_REJECTED -> "the login was rejected" + detail;
-            case QUOTA_USED_UP -> "the account has used up its MAX_CONNECTIONS_PER_HOUR or MAX_QUERIES_PER_HOUR";
-            default -> "the last attempt failed" + detail;
-        };
+                connects.full(queueing >= QUEUEING),
+                connects.unreachable(),
+                monitor.sessionsHidden().orElse(null),
+                sessions.sessions());
     }
 }

@@ -6,6 +6,7 @@ import io.github.poolsizing.gate.Lease;
 import io.github.poolsizing.gate.Tracer;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.atomic.AtomicLong;
@@ -34,6 +35,7 @@ final class HolderSampler {
     private final Gate gate;
     private final ApplicationCode code;
     private final Ranking ranking = new Ranking();
+    private final boolean openInView;
     private final Leaks leaks;
     private final Set<String> borrowers = new LinkedHashSet<>();
     private @Nullable String nestingSite;
@@ -46,9 +48,10 @@ final class HolderSampler {
     private Stall stall = Stall.NONE;
     private int agreeing;
 
-    HolderSampler(Gate gate, ApplicationCode code) {
+    HolderSampler(Gate gate, ApplicationCode code, boolean openInView) {
         this.code = code;
-        this.leaks = new Leaks(code);
+        this.openInView = openInView;
+        this.leaks = new Leaks(code, openInView);
         this.gate = gate;
     }
 
@@ -75,8 +78,8 @@ final class HolderSampler {
         return new Holding(
                 ranking.top(),
                 ranking.samples(),
-                ranking.outsideSql(),
-                jpa ? ranking.inView() : 0,
+                jpa && openInView ? ranking.inView() : 0,
+                leaks.keptByView(),
                 leaks.leaked(),
                 leaks.site().orElse(null),
                 nestingSite,
@@ -104,14 +107,19 @@ final class HolderSampler {
         Stack stack = new Stack(code, frames);
         if (!lease.returned()) { // otherwise the thread is already at something else
             ranking.add(
-                    abandonedAt != null ? abandonedAt : stack.site(borrowers).orElse(UNKNOWN),
+                    abandonedAt != null ? abandonedAt : stack.site(borrowers).or(() -> borrowedIn(lease)).orElse(UNKNOWN),
                     stack,
-                    unseen * out.size());
+                    unseen * out.size(),
+                    leaks.keptByView(lease));
             unseen = 0;
             if (stalled) {
                 explainStall(stack);
             }
         }
+    }
+
+    private Optional<String> borrowedIn(Lease lease) {
+        return Optional.ofNullable(lease.stack()).flatMap(borrow -> new Stack(code, borrow.getStackTrace()).innermost());
     }
 
     private void explainStall(Stack stack) {

@@ -7,16 +7,16 @@ import org.jspecify.annotations.Nullable;
  * What looking at the holders' threads has shown lately.
  *
  * @param samples about how many looks this rests on
- * @param outsideSql the share of all holding in which the connection had nothing to do
- * @param inView the share that requests did outside both SQL and a transaction; 0 unless JPA borrows from this pool
+ * @param inView the share that requests did outside both SQL and a transaction; 0 without open-in-view
+ * @param keptByView connections that open-in-view keeps for requests whose handlers have returned
  * @param leaked abandoned connections, or 0 where they are too few to be a leak
  * @param nestingSite a method that borrows while its thread holds a connection
  */
 public record Holding(
         List<Holder> holders,
         double samples,
-        double outsideSql,
         double inView,
+        int keptByView,
         int leaked,
         @Nullable String leakSite,
         @Nullable String nestingSite,

@@ -12,12 +12,13 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Finds connections that were abandoned: unused, by a thread that has left the method that borrowed them. Age alone
- * proves nothing, since an export holds one for minutes. It watches no more leases than are out.
+ * proves nothing, since an export holds one for minutes. Those that open-in-view keeps for an asynchronous request
+ * look the same, but come back when it ends. It watches no more leases than are out.
  */
 final class Leaks {
 
     /** A listener or a leader lock is abandoned on purpose, but there are few of those and they do not multiply. */
-    private static final int SEVERAL = 3;
+    static final int SEVERAL = 3;
 
     private static final double UNUSED_SECONDS = 1;
     private static final double RECHECK_SECONDS = 3;
@@ -29,6 +30,7 @@ final class Leaks {
         double unused;
         double sinceCheck = RECHECK_SECONDS;
         boolean abandoned;
+        boolean ofView;
 
         @Nullable
         String site;
@@ -39,9 +41,16 @@ final class Leaks {
     private int mostAbandoned;
     private double sinceGrowth = GROWING_SECONDS;
 
-    private final ApplicationCode code;
+    private int keptByView;
 
-    Leaks(ApplicationCode code) {
+    /** Whether all abandoned connections whose borrow was traced belong to open-in-view. */
+    private boolean onlyViews;
+
+    private final ApplicationCode code;
+    private final boolean openInView;
+
+    Leaks(ApplicationCode code, boolean openInView) {
+        this.openInView = openInView;
         this.code = code;
     }
 
@@ -55,8 +64,11 @@ final class Leaks {
             watch.abandoned &= !used;
             watch.sinceCheck += seconds;
         }
-        abandoned =
-                (int) watched.values().stream().filter(watch -> watch.abandoned).count();
+        List<Watch> left = watched.values().stream().filter(watch -> watch.abandoned).toList();
+        abandoned = left.size();
+        onlyViews = left.stream().anyMatch(watch -> watch.ofView)
+                && left.stream().allMatch(watch -> watch.ofView || watch.site == null);
+        keptByView = (int) left.stream().filter(this::keptByView).count();
         sinceGrowth = abandoned > mostAbandoned ? 0 : sinceGrowth + seconds;
         mostAbandoned = sinceGrowth > 5 * GROWING_SECONDS ? abandoned : Math.max(mostAbandoned, abandoned);
     }
@@ -78,9 +90,14 @@ final class Leaks {
         }
         watch.sinceCheck = 0;
         Throwable borrow = lease.stack();
-        watch.site = borrow == null
-                ? null
-                : new Stack(code, borrow.getStackTrace()).innermost().orElse(null);
+        if (lease.inStatement() && now.inSql()) {
+            return;
+        }
+        if (borrow != null) {
+            Stack then = new Stack(code, borrow.getStackTrace());
+            watch.site = then.innermost().orElse(null);
+            watch.ofView = openInView && then.inRequest() && then.inSharedEntityManager();
+        }
         long heldByThread = watched.entrySet().stream()
                 .filter(other -> other.getKey().thread() == lease.thread() && other.getValue().unused > UNUSED_SECONDS)
                 .count();
@@ -97,6 +114,19 @@ final class Leaks {
                 : Optional.empty();
     }
 
+    boolean keptByView(Lease lease) {
+        Watch watch = watched.get(lease);
+        return watch != null && watch.abandoned && keptByView(watch);
+    }
+
+    int keptByView() {
+        return keptByView;
+    }
+
+    private boolean keptByView(Watch watch) {
+        return watch.ofView || (watch.site == null && onlyViews);
+    }
+
     /** Whether the next abandoned connection is worth the cost of tracing most borrows. */
     boolean wantsTraces() {
         return sinceGrowth < TRACING_SECONDS;
@@ -104,13 +134,14 @@ final class Leaks {
 
     /** The abandoned connections, where they are several and either multiply or are all that is out. */
     int leaked() {
-        return abandoned >= SEVERAL && (sinceGrowth < GROWING_SECONDS || abandoned == watched.size()) ? abandoned : 0;
+        int lost = abandoned - keptByView;
+        return lost >= SEVERAL && (sinceGrowth < GROWING_SECONDS || abandoned == watched.size()) ? lost : 0;
     }
 
     /** The method that borrowed most of them. */
     Optional<String> site() {
         return watched.values().stream()
-                .filter(watch -> watch.abandoned && watch.site != null)
+                .filter(watch -> watch.abandoned && !watch.ofView && watch.site != null)
                 .collect(Collectors.groupingBy(watch -> String.valueOf(watch.site), Collectors.counting()))
                 .entrySet()
                 .stream()

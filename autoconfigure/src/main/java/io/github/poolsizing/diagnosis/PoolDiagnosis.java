@@ -11,7 +11,14 @@ import io.github.poolsizing.sizing.Finding;
 import io.github.poolsizing.sizing.PoolSettings;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.EnumSet;
 import java.util.List;
+import java.util.OptionalDouble;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+import io.github.poolsizing.diagnosis.Verdict.Code;
+import io.github.poolsizing.sizing.Input;
+import io.github.poolsizing.sizing.Plan;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
 
@@ -20,10 +27,15 @@ public final class PoolDiagnosis {
 
     private static final Log LOG = LogFactory.getLog(PoolDiagnosis.class);
 
-    private static final double EVERY_SECONDS = 0.25;
+    private static final double EVERY_SECONDS = 0.5;
 
     /** Examinations in a row that must disagree with the verdict before it changes, so that it does not flicker. */
-    private static final int CONFIRMATIONS = 4;
+    private static final int CONFIRMATIONS = 2;
+
+    /** The same between these verdicts, which rest on the noisiest evidence and give opposite advice. */
+    private static final int CONFIRMATIONS_OF_SIZE = 6;
+
+    private static final Set<Code> OF_SIZE = EnumSet.of(Code.POOL_TOO_SMALL, Code.DATABASE_SATURATED);
 
     private final String name;
     private final GatedPool pool;
@@ -36,6 +48,14 @@ public final class PoolDiagnosis {
 
     private Verdict verdict = Verdict.NOT_STARTED;
     private Holding holding = Holding.NONE;
+    private @Nullable Cap cap;
+
+    /** What a timeout is told while the verdict would deny it. */
+    private Verdict onTimeout = Verdict.NOT_STARTED;
+
+    /** The verdict without {@code OVERLOADED} around it. */
+    private Code cause = Code.WARMING_UP;
+
     private double sinceExamination;
     private int disagreeing;
     private boolean warm;
@@ -53,12 +73,12 @@ public final class PoolDiagnosis {
         this.settings = settings;
         this.monitor = monitor;
         this.collector = new EvidenceCollector(pool, monitor);
-        this.sampler = new HolderSampler(pool.gate(), code);
+        this.sampler = new HolderSampler(pool.gate(), code, settings.openInView());
         this.advice = new Advice(settings.prefix());
     }
 
     public Verdict verdict() {
-        return verdict;
+        return well(verdict.code()) && collector.timingOut() ? onTimeout : verdict;
     }
 
     public Holding holding() {
@@ -70,24 +90,58 @@ public final class PoolDiagnosis {
     }
 
     public void update(Sample sample, PoolController controller) {
-        collector.update(sample);
-        sampler.tick(sample.seconds(), collector.stalled());
         sinceExamination += sample.seconds();
-        if (sinceExamination < EVERY_SECONDS) {
-            return;
+        boolean due = sinceExamination >= EVERY_SECONDS;
+        Cap present = due || cap == null ? Cap.of(controller, settings) : cap;
+        cap = present;
+        collector.update(sample, present, controller);
+        sampler.tick(sample.seconds(), collector.stalled());
+        if (due) {
+            sinceExamination = 0;
+            examine(sample, controller, present);
         }
-        sinceExamination = 0;
+    }
+
+    private void examine(Sample sample, PoolController controller, Cap present) {
+        if (collector.blockedUnseen(sample.open()) && mayOpenOneMore(controller, sample.open())) {
+            monitor.lookSeparately();
+        }
         holding = sampler.holding();
         warm |= controller.settled() && sample.open() >= pool.dataSource().getMinimumIdle();
+        Evidence.Use use = collector.use(sample, warm, controller.peak());
         Verdict found = VerdictRules.of(new Evidence(
-                size(controller), collector.use(sample, warm, controller.peak()), collector.database(), holding));
+                size(controller, present),
+                use,
+                collector.load(),
+                collector.database(),
+                holding,
+                verdict.code() == Code.OVERLOADED ? cause : verdict.code()));
+        cause = found.code();
         found = controller.advising() ? found : VerdictRules.refusing(shedding.overloads(), found);
-        conclude(found.code() == Verdict.Code.WARMING_UP && !pool.started() ? Verdict.NOT_STARTED : found);
-        pool.explainTimeoutsWith(verdict.code() + ": " + verdict.message()
+        conclude(found.code() == Code.WARMING_UP && !pool.started() ? Verdict.NOT_STARTED : found);
+        controller.setLargerUnproven(
+                (use.pressed() || verdict.code().explains()) && verdict.code() != Code.POOL_TOO_SMALL);
+
+        onTimeout = found.code().explains()
+                ? found
+                : VerdictRules.firstTimeout(present, present.reached(use.open(), use.active(), use.waiting() > 0));
+        Verdict told = verdict.code().explains() ? verdict : onTimeout;
+        pool.explainTimeoutsWith(told.code() + ": " + told.message()
                 + holding.holders().stream()
                         .findFirst()
                         .map(top -> " Top holder: " + top.site() + " (" + top.doing() + ").")
                         .orElse(""));
+    }
+
+    /** A size that the user has made a hard limit also holds for the starter's own connection. */
+    private boolean mayOpenOneMore(PoolController controller, int open) {
+        Input<Integer> maxSize = settings.declared().maxSize();
+        if (controller.advising()) {
+            return !settings.declared().maxSizeChosen() || open < maxSize.get();
+        }
+        return controller.adaptive()
+                && open < maxSize.orElse(Integer.MAX_VALUE)
+                && open < settings.ownSize().orElse(Integer.MAX_VALUE);
     }
 
     public List<Finding> findings(PoolController controller) {
@@ -101,7 +155,7 @@ public final class PoolDiagnosis {
                     .flatMap(replicas ->
                             advice.fixedSize(size, replicas, controller.plan().ceiling()))
                     .ifPresent(findings::add);
-            advice.recommendedSize(size, controller.recommended(), controller.calm())
+            advice.recommendedSize(size, controller.recommended(), verdict().code())
                     .ifPresent(findings::add);
         }
         if (controller.advising()) {
@@ -131,25 +185,35 @@ public final class PoolDiagnosis {
         return findings;
     }
 
-    private static Evidence.Size size(PoolController controller) {
+    private static Evidence.Size size(PoolController controller, Cap cap) {
         int size = controller.target().size();
+        Plan plan = controller.plan();
+        Input<?> cores = plan.inputs().get("databaseCores");
         return new Evidence.Size(
                 size,
-                controller.plan().formula(),
-                controller.plan().ceiling(),
                 controller.calm() ? controller.recommended() : size,
-                controller.adaptive(),
-                controller.gain());
+                cap,
+                // The formula is two connections for each core of this replica's part.
+                cores != null && cores.known() ? OptionalDouble.of(plan.formula() / 2.0) : OptionalDouble.empty(),
+                controller.adaptive() ? controller.gain() : OptionalDouble.empty(),
+                controller.climbing(),
+                controller.suspended());
     }
 
     private void conclude(Verdict found) {
+        boolean doubtful =
+                OF_SIZE.contains(verdict.code()) && (OF_SIZE.contains(found.code()) || found.code() == Code.UNKNOWN);
         if (found.code() == verdict.code()) {
             verdict = found;
             disagreeing = 0;
-        } else if (++disagreeing >= CONFIRMATIONS) {
+        } else if (++disagreeing >= (doubtful ? CONFIRMATIONS_OF_SIZE : CONFIRMATIONS)) {
             verdict = found;
             disagreeing = 0;
             LOG.info("Pool '" + name + "' is now " + found.code() + ": " + found.message() + " " + found.action());
         }
+    }
+
+    private static boolean well(Code code) {
+        return code == Code.HEALTHY || code == Code.OVERSIZED;
     }
 }

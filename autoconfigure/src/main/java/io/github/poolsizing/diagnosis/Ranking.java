@@ -12,6 +12,7 @@ final class Ranking {
     private static final int SITES = 64;
     private static final int SHOWN = 10;
     private static final int DOINGS = 8;
+    private static final double LEAST_SHARE = 0.01;
     private static final double MEMORY_SECONDS = 8;
 
     private static final class Row {
@@ -39,13 +40,13 @@ final class Ranking {
     }
 
     /** One look at a holder, standing for this many connection-seconds. */
-    void add(String site, Stack stack, double weight) {
+    void add(String site, Stack stack, double weight, boolean keptByView) {
         if (!rows.containsKey(site) && rows.size() == SITES) {
             rows.remove(Collections.min(rows.entrySet(), Comparator.comparingDouble(entry -> entry.getValue().held))
                     .getKey());
         }
         Row row = rows.computeIfAbsent(site, unused -> new Row());
-        String doing = stack.doing(site);
+        String doing = keptByView ? "the end of the request" : stack.doing(site);
         if (!row.doings.containsKey(doing) && row.doings.size() == DOINGS) {
             row.doings.remove(Collections.min(row.doings.entrySet(), Map.Entry.comparingByValue())
                     .getKey());
@@ -54,7 +55,7 @@ final class Ranking {
         row.held += weight;
         if (!stack.inSql() && !stack.borrowing()) {
             row.outside += weight;
-            row.inView += stack.inRequest() && !stack.inTransaction() ? weight : 0;
+            row.inView += keptByView || (stack.inRequest() && !stack.inTransaction()) ? weight : 0;
         }
         samples++;
     }
@@ -63,32 +64,33 @@ final class Ranking {
         return samples;
     }
 
-    double outsideSql() {
-        return share(rows.values().stream().mapToDouble(row -> row.outside).sum());
-    }
-
     /** The share of all holding that was done by a request outside both SQL and a transaction. */
     double inView() {
-        return share(rows.values().stream().mapToDouble(row -> row.inView).sum());
+        return rows.isEmpty() ? 0 : rows.values().stream().mapToDouble(row -> row.inView).sum() / held();
     }
 
     List<Holder> top() {
+        double all = held();
         return rows.entrySet().stream()
-                .map(entry -> holder(entry.getKey(), entry.getValue()))
+                .filter(entry -> entry.getValue().held >= LEAST_SHARE * all)
+                .map(entry -> holder(entry.getKey(), entry.getValue(), all))
                 .sorted(Comparator.comparingDouble(Holder::share).reversed())
                 .limit(SHOWN)
                 .toList();
     }
 
-    private Holder holder(String site, Row row) {
-        String doing = Collections.max(row.doings.entrySet(), Map.Entry.comparingByValue())
-                .getKey();
-        return new Holder(site, doing, share(row.held), row.outside / row.held, row.outside / seconds);
+    private Holder holder(String site, Row row, double all) {
+        // Time outside SQL may be spread over several calls, each of which has less than SQL.
+        boolean mostlyOutside = 2 * row.outside > row.held;
+        String doing = row.doings.entrySet().stream()
+                .filter(entry -> !(mostlyOutside && entry.getKey().equals(Stack.SQL)))
+                .max(Map.Entry.comparingByValue())
+                .map(Map.Entry::getKey)
+                .orElse(Stack.SQL);
+        return new Holder(site, doing, row.held / all, row.outside / row.held, row.outside / seconds);
     }
 
-    private double share(double weight) {
-        return weight == 0
-                ? 0
-                : weight / rows.values().stream().mapToDouble(row -> row.held).sum();
+    private double held() {
+        return rows.values().stream().mapToDouble(row -> row.held).sum();
     }
 }

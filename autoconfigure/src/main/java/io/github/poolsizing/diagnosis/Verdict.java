@@ -17,7 +17,9 @@ public record Verdict(Code code, String message, String action) {
         STATEMENTS_HANG,
         CANNOT_CONNECT,
         SERVER_FULL,
-        OVERLOADED;
+        OVERLOADED,
+        SLOW_CONNECTS,
+        UNKNOWN;
 
         /** Whether callers fail, or soon will. */
         public boolean outage() {
@@ -27,7 +29,7 @@ public record Verdict(Code code, String message, String action) {
             };
         }
 
-        /** Whether it says why callers wait. */
+        /** Whether it says why callers wait, or what is missing to tell. */
         public boolean explains() {
             return this != HEALTHY && this != OVERSIZED && this != WARMING_UP;
         }

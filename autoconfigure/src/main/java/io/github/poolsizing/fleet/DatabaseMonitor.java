@@ -37,6 +37,9 @@ public final class DatabaseMonitor {
     /** Long, because a busy pool is when the server's view matters most. */
     private static final Duration BORROW_TIMEOUT = Duration.ofSeconds(5);
 
+    /** A look at the sessions must not hold up a census, on which a pool's growth may wait. */
+    private static final Duration LOOK_TIMEOUT = Duration.ofMillis(250);
+
     /** How soon to look again for a connection that the application can spare. */
     private static final Duration LOOK_AGAIN = Duration.ofMillis(100);
 
@@ -53,6 +56,7 @@ public final class DatabaseMonitor {
     private final PoolSettings settings;
     private final PoolCensus poolCensus;
     private final Probe probe;
+    private final ActivityMonitor activity;
     private final FreeSlots freeSlots;
     private final PoolUse use;
     private final AtomicInteger failuresInARow = new AtomicInteger();
@@ -63,8 +67,6 @@ public final class DatabaseMonitor {
     private volatile Place place;
     private volatile SiblingPools siblings = new SiblingPools(List.of());
     private volatile SharedClock clock = SharedClock.LOCAL;
-    private volatile @Nullable Activity activity;
-    private volatile long activityExpires;
     private volatile int lastOpen;
     private volatile boolean answered;
     private volatile @Nullable Finding failure;
@@ -88,6 +90,7 @@ public final class DatabaseMonitor {
         this.settings = settings;
         this.poolCensus = new PoolCensus(instance, pool, settings, () -> used = true);
         this.probe = poolCensus.probe();
+        this.activity = new ActivityMonitor(pool, probe);
         this.freeSlots = new FreeSlots(settings.declared());
         this.use = new PoolUse(pool, settings.declared(), freeSlots);
         this.server = Server.unknown(why).reachedThrough(probe.pooler());
@@ -188,9 +191,29 @@ public final class DatabaseMonitor {
         return Optional.ofNullable(failure);
     }
 
-    /** A new instance with each census. Empty where it is unknown or stale. */
-    public Optional<Activity> activity() {
-        return Optional.ofNullable(activity).filter(any -> System.nanoTime() - activityExpires < 0);
+    public ActivityMonitor activity() {
+        return activity;
+    }
+
+    /** Why the server cannot be asked about its sessions at all. Empty where it can. */
+    public Optional<String> sessionsHidden() {
+        return countable ? Optional.empty() : Optional.of(replicaCount.latest().source());
+    }
+
+    /** The usual time from one census to the next. */
+    public Duration censusInterval() {
+        return Duration.ofNanos(pauseNanos * siblings.at(place).turns(use));
+    }
+
+    /** Asks about the sessions on a connection outside the pool, if the server has a slot for that and no quota. */
+    public void lookSeparately() {
+        if (countable
+                && !server.hourlyQuota().known()
+                && freeSlots.hasOneForEach(Math.max(
+                        replicaCount.replicas().orElse(1),
+                        settings.declared().replicas().orElse(1)))) {
+            activity.lookSeparately();
+        }
     }
 
     /** While the server has no connection for this pool, a sentence that names the limit. */
@@ -227,8 +250,12 @@ public final class DatabaseMonitor {
         adviseBorrows.applicationBorrowed(System.nanoTime());
     }
 
-    /** An idle pool must still notice newcomers, unless it is meant to drain, which a query would prevent. */
     public boolean due() {
+        return censusDue() || (countable && activity.due());
+    }
+
+    /** An idle pool must still notice newcomers, unless it is meant to drain, which a query would prevent. */
+    private boolean censusDue() {
         boolean watchful =
                 settings.minimumIdle().orElse(1) > 0 && replicaCount.latest().known();
         if (!settings.probe() || !(used || watchful) || !pool.started() || givesUpFloor()) {
@@ -244,6 +271,39 @@ public final class DatabaseMonitor {
 
     /** For one thread at a time. */
     public void run() throws InterruptedException {
+        if (censusDue()) {
+            count();
+        } else if (countable && activity.due()) {
+            look();
+        }
+    }
+
+    private void look() throws InterruptedException {
+        Permit permit = pool.limiting() ? Permit.TURN_IN_QUEUE : permitInAdvise();
+        if (permit == Permit.NONE) {
+            activity.foundNoConnection();
+            return;
+        }
+        Duration timeout = pool.limiting() ? LOOK_TIMEOUT : BORROW_TIMEOUT;
+        Connection connection;
+        try {
+            connection = pool.borrowOwn(permit == Permit.TURN_IN_QUEUE ? timeout : Duration.ZERO);
+        } catch (SQLException | RuntimeException e) {
+            activity.foundNoConnection();
+            return;
+        }
+        long start = System.nanoTime();
+        try (connection) {
+            activity.look(connection);
+        } catch (SQLException | RuntimeException | LinkageError e) {
+            LOG.debug("Could not read the sessions: " + kind(e));
+            activity.failed();
+        } finally {
+            adviseBorrows.held(Duration.ofNanos(System.nanoTime() - start), System.nanoTime());
+        }
+    }
+
+    private void count() throws InterruptedException {
         urgent = false;
         Permit permit = pool.limiting() ? Permit.TURN_IN_QUEUE : permitInAdvise();
         if (permit == Permit.NONE) {
@@ -401,8 +461,10 @@ public final class DatabaseMonitor {
         pauseNanos = CensusSchedule.pause(counted.replicas().orElse(1), ThreadLocalRandom.current())
                 .toNanos();
         replicaCount = counted;
-        activityExpires = System.nanoTime() + 3 * pause().toNanos();
-        activity = census.activity();
+        Activity shown = census.activity();
+        if (shown != null && PoolCensus.showsAll(census, open)) {
+            activity.shown(shown);
+        }
     }
 
     /** A frozen instance could give nothing back, and under a quota each new connection costs. */

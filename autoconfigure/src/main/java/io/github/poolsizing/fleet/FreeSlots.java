@@ -102,6 +102,11 @@ final class FreeSlots {
         return room.share();
     }
 
+    /** Whether the last census left a slot for each replica, and the server has refused none since. */
+    synchronized boolean hasOneForEach(int replicas) {
+        return slots != null && slots.takeable() >= replicas && failure == null;
+    }
+
     synchronized void couldNotCount() {
         slotsCurrent = false;
     }

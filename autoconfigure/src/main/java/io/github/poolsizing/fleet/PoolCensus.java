@@ -114,6 +114,11 @@ final class PoolCensus {
         return census.withoutMembers("another process has this instance's id, as after a restore from one snapshot");
     }
 
+    /** False where the application has renamed some of its {@code open} sessions, which may be just the busy ones. */
+    static boolean showsAll(Census census, int open) {
+        return shownAsOwn(census) >= open;
+    }
+
     boolean closed() {
         return pool.dataSource().isClosed();
     }

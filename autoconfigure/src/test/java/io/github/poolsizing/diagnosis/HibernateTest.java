@@ -9,6 +9,12 @@ import io.github.poolsizing.fixture.Crowd;
 import io.github.poolsizing.fixture.Database;
 import io.github.poolsizing.fixture.Library;
 import io.github.poolsizing.fixture.Postgres;
+import java.io.InputStream;
+import java.net.http.HttpClient;
+import java.net.http.HttpResponse.BodyHandlers;
+import java.util.ArrayList;
+import java.util.List;
+import org.springframework.samples.petclinic.Clinic;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.function.Consumer;
@@ -73,6 +79,52 @@ class HibernateTest {
             assertThat(app.findings()).doesNotContain("OPEN_IN_VIEW");
             assertThat(app.status().holders())
                     .noneMatch(holder -> holder.doing().equals("com.acme.Bank.charge"));
+        }
+    }
+
+    @Test
+    void serverSentEventsUnderOpenInViewAreNoLeak() throws Exception {
+        try (App app = start(WebApplicationType.SERVLET, "poolsizing.max-size=5")) {
+            HttpClient client = HttpClient.newHttpClient();
+            List<InputStream> streams = new ArrayList<>();
+            while (streams.size() < 5) {
+                streams.add(client.send(app.request("/events").build(), BodyHandlers.ofInputStream()).body());
+            }
+
+            await().atMost(Duration.ofSeconds(20))
+                    .failFast(() -> app.status().verdict().code() == Verdict.Code.LEAK)
+                    .untilAsserted(() -> {
+                        assertThat(app.status().verdict().action()).contains("spring.jpa.open-in-view=false");
+                        assertThat(app.status().findings())
+                                .anyMatch(finding -> finding.code().equals("OPEN_IN_VIEW")
+                                        && finding.urgent()
+                                        && finding.message().contains("keep 5"));
+                    });
+            assertThat(app.findings()).doesNotContain("LEAK_DETECTION_OFF");
+            for (InputStream stream : streams) {
+                stream.close();
+            }
+        }
+    }
+
+    @Test
+    void anApplicationUnderSpringsOwnPackageIsNamedAsInItsSource() throws SQLException {
+        try (App app = App.start(App.builder()
+                                .web(WebApplicationType.SERVLET)
+                                .sources(Clinic.class)
+                                .properties(database.properties())
+                                .properties(Library.JPA.on()))
+                        .warm();
+                Crowd visitors = Crowd.of(4, () -> app.get("/owners"))) {
+            visitors.awaitDone(4);
+            await().atMost(Duration.ofSeconds(20))
+                    .untilAsserted(() -> assertThat(app.status().holders())
+                            .extracting(Holder::site)
+                            .contains(Clinic.class.getName() + ".findOwners", Stack.RESPONSE));
+            assertThat(app.status().holders()).allSatisfy(holder -> {
+                assertThat(holder.site() + holder.doing()).doesNotContain("$$");
+                assertThat(holder.share()).isGreaterThanOrEqualTo(0.01);
+            });
         }
     }
 

@@ -1,0 +1,66 @@
+package io.github.poolsizing.database;
+
+import java.sql.Connection;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Reads what this replica's sessions are doing, also under the settings that hide that from a census.
+ *
+ * <ul>
+ *   <li>A session that has set another role cannot see its siblings, so the query's own transaction uses the login's.
+ *   <li>With {@code track_activities} off, the wait event stands in for the state. Servers before 14 show neither.
+ *   <li>Where no busy session has the tag, those of the same role and database that have no tag at all count.
+ * </ul>
+ */
+final class PostgresActivity {
+
+    /** Of a session that runs a statement. */
+    static final String SLEEPS = "(wait_event_type IN ('Timeout', 'Client', 'Extension') OR wait_event = 'SyncRep')";
+
+    private static final String QUERY = """
+            SELECT set_config('role', 'none', true);
+            SELECT strpos(application_name, '%s') > 0 AS tagged,
+                   count(*) FILTER (WHERE hidden) AS hidden,
+                   count(*) FILTER (WHERE active AND NOT locked) AS running,
+                   count(*) FILTER (WHERE active AND %s) AS sleeping,
+                   count(*) FILTER (WHERE locked) AS locked,
+                   count(*) FILTER (WHERE state LIKE 'idle in%%') AS in_transaction
+            FROM pg_stat_activity,
+                 LATERAL (SELECT state IS NULL OR state = 'disabled'
+                                     AND current_setting('server_version_num')::int < 140000 AS hidden,
+                                 state = 'active' OR state = 'disabled'
+                                     AND wait_event IS DISTINCT FROM 'ClientRead' AS active,
+                                 wait_event_type IS NOT DISTINCT FROM 'Lock' AS locked) AS kind
+            WHERE usename = session_user AND datname = current_database() AND pid <> pg_backend_pid()
+              AND backend_type = 'client backend'
+              AND (strpos(application_name, '%1$s') > 0 OR strpos(application_name, '[ps:') = 0)
+            GROUP BY 1 ORDER BY 1 DESC""";
+
+    private PostgresActivity() {}
+
+    /** Null where the server hides what all of them do. */
+    static @Nullable Activity read(Connection connection, Tag tag) throws SQLException {
+        try (Statement statement = connection.createStatement()) {
+            statement.execute(QUERY.formatted(tag.mark(), SLEEPS));
+            statement.getMoreResults();
+            try (ResultSet rows = statement.getResultSet()) {
+                boolean hidden = false;
+                while (rows.next()) {
+                    Activity activity = new Activity(
+                            rows.getInt("running"),
+                            rows.getInt("sleeping"),
+                            rows.getInt("locked"),
+                            rows.getInt("in_transaction"));
+                    if (activity.busy() > 0) {
+                        return activity;
+                    }
+                    hidden |= rows.getInt("hidden") > 0;
+                }
+                return hidden ? null : new Activity(0, 0, 0, 0);
+            }
+        }
+    }
+}

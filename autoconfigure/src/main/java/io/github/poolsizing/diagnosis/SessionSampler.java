@@ -1,0 +1,139 @@
+package io.github.poolsizing.diagnosis;
+
+import io.github.poolsizing.control.PoolController;
+import io.github.poolsizing.database.Activity;
+import io.github.poolsizing.fleet.DatabaseMonitor;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Gathers what the server shows of a pool's sessions while connections are scarce, and asks where a census is not enough.
+ *
+ * <ul>
+ *   <li>It asks for the first few looks at once, and for any that the censuses fail to bring.
+ *   <li>A suspended baseline cures lock waits and so hides them. Looks count only while it is lifted for a moment.
+ * </ul>
+ */
+final class SessionSampler {
+
+    /** The weight that the earlier looks keep at each new one. */
+    private static final double KEEP = 0.7;
+
+    private static final double FIRST_LOOKS_SECONDS = 0.5;
+    private static final double BETWEEN_LIFTS_SECONDS = 15;
+    private static final double SOON_SECONDS = 3;
+    private static final double LONGEST_LIFT_SECONDS = 1;
+    private static final int LOOKS_PER_LIFT = 4;
+
+    /** After this long in one statement, sessions have little to do with what they did before it. */
+    private static final double HANGING_SECONDS = 3;
+
+    private final DatabaseMonitor monitor;
+    private final Mean busy = new Mean();
+    private final Mean locked = new Mean();
+    private final Mean running = new Mean();
+    private final Mean working = new Mean();
+
+    private @Nullable Activity latest;
+    private boolean wasTelling;
+
+    /** Seconds of scarcity since the last look that counted. */
+    private double age;
+
+    private double untilLift;
+    private double liftSeconds;
+    private int liftLooks;
+    private int workload;
+
+    SessionSampler(DatabaseMonitor monitor) {
+        this.monitor = monitor;
+    }
+
+    /** {@code scarce} is whether connections are so at this moment. */
+    @SuppressWarnings("ReferenceEquality") // Two looks may well show the same.
+    void update(double seconds, boolean scarce, StatementAges statements, PoolController controller) {
+        boolean telling = scarce && !controller.target().gate().suspended();
+        double hang = statements.medianSeconds();
+        telling |= scarce && hang >= 1; // overdue statements do not count against the limit
+        age += scarce ? seconds : 0;
+        double interval = Math.max(2, monitor.censusInterval().toMillis() / 1000.0);
+        boolean fromThisHang = age <= hang + 1;
+        if (!fromThisHang && (hang >= HANGING_SECONDS || age > 3 * betweenLifts(interval))) {
+            forgetLooks();
+        }
+
+        Activity shown = monitor.activity().latest().orElse(null);
+        boolean counts = shown != null && shown != latest && telling && wasTelling;
+        if (shown != null && counts) {
+            add(shown, hang >= HANGING_SECONDS);
+        }
+        latest = shown;
+
+        boolean lifting = lift(seconds, scarce, telling, counts, controller, interval);
+        double patience = sessions().enough() ? 1.25 * interval : FIRST_LOOKS_SECONDS;
+        monitor.activity().setWanted(telling && wasTelling && statements.inStatement() > 0 && (lifting || age > patience));
+        wasTelling = telling;
+    }
+
+    Evidence.Sessions sessions() {
+        return new Evidence.Sessions(busy.weight(), busy.value(), locked.value(), running.value(), working.value());
+    }
+
+    double secondsSinceLook() {
+        return age;
+    }
+
+    /** Connections are no longer scarce. */
+    void clear() {
+        forgetLooks();
+        age = 0;
+        untilLift = 0;
+    }
+
+    private void forgetLooks() {
+        List.of(busy, locked, running, working).forEach(Mean::clear);
+    }
+
+    /** Statements that hang will show the same to the next look, so one is enough. */
+    private void add(Activity shown, boolean hanging) {
+        double weight = hanging ? 2 : 1;
+        double keep = hanging ? 0 : KEEP;
+        busy.add(shown.busy(), weight, keep);
+        locked.add(shown.waitingForLock(), weight, keep);
+        running.add(shown.running(), weight, keep);
+        working.add(shown.running() - shown.sleeping(), weight, keep);
+        age = 0;
+    }
+
+    /** Says whether the suspension is to be lifted now. */
+    private boolean lift(
+            double seconds, boolean scarce, boolean telling, boolean looked, PoolController controller, double interval) {
+        untilLift -= seconds;
+        if (workload != controller.workload()) {
+            workload = controller.workload();
+            untilLift = Math.min(untilLift, SOON_SECONDS);
+        }
+        boolean wanted = controller.suspended()
+                && scarce
+                && untilLift <= 0
+                && monitor.sessionsHidden().isEmpty();
+        if (wanted && telling) {
+            liftSeconds += seconds;
+            liftLooks += looked ? 1 : 0;
+            if (liftLooks >= LOOKS_PER_LIFT || liftSeconds >= LONGEST_LIFT_SECONDS) {
+                boolean again = liftLooks > 0 && !sessions().enough();
+                untilLift = again ? SOON_SECONDS : betweenLifts(interval);
+                liftSeconds = 0;
+                liftLooks = 0;
+                wanted = false;
+            }
+        }
+        controller.liftSuspension(wanted);
+        return wanted;
+    }
+
+    /** A large fleet asks as much less often as it counts. */
+    private static double betweenLifts(double censusInterval) {
+        return Math.max(BETWEEN_LIFTS_SECONDS, 5 * censusInterval);
+    }
+}
