@@ -200,7 +200,7 @@ record MySqlCensus(
         int busy = sum(near, Row::busy);
         // A wait for a row shows only in a counter of the whole server, so some of these may be other clients'.
         int locked = Math.min(busy, sum(near, Row::locked) + head.rowWaits());
-        return new Activity(busy - locked, Math.min(busy - locked, sum(near, Row::sleeping)), locked, 0);
+        return new Activity(busy - locked, Math.min(busy - locked, sum(near, Row::sleeping)), locked, 0, 0);
     }
 
     private static <T> int sum(List<T> all, ToIntFunction<T> count) {

@@ -39,17 +39,19 @@ final class PostgresCensus {
                    count(*) FILTER (WHERE other AND state = 'active' AND NOT locked) AS running,
                    count(*) FILTER (WHERE other AND state = 'active' AND %s) AS sleeping,
                    count(*) FILTER (WHERE other AND locked) AS locked,
-                   count(*) FILTER (WHERE other AND state LIKE 'idle in%%') AS in_transaction
+                   count(*) FILTER (WHERE other AND state LIKE 'idle in%%') AS in_transaction,
+                   %s
             FROM pg_stat_activity,
                  LATERAL (SELECT pid <> pg_backend_pid() AS other,
-                                 wait_event_type IS NOT DISTINCT FROM 'Lock' AS locked) AS kind
+                                 wait_event_type IS NOT DISTINCT FROM 'Lock' AS locked,
+                                 %s) AS kind
             WHERE datid IS NOT NULL AND usesysid IS NOT NULL
               AND coalesce(backend_type, 'client backend') = 'client backend'
-            GROUP BY application_name""".formatted(PostgresDialect.MICROS, PostgresActivity.SLEEPS);
+            GROUP BY application_name""".formatted(PostgresDialect.MICROS, PostgresActivity.SLEEPS, PostgresActivity.JUST_BEFORE, PostgresActivity.ENDED);
 
     /** The sessions of one name. Of those that are {@code hidden} the server does not tell what they do. */
     private record Sessions(
-            String name, int open, int ofRole, int inDatabase, int hidden, int running, int sleeping, int locked, int inTransaction) {
+            String name, int open, int ofRole, int inDatabase, int hidden, int running, int sleeping, int locked, int inTransaction, double justBefore) {
 
         static Sessions of(ResultSet row) throws SQLException {
             return new Sessions(
@@ -61,7 +63,8 @@ final class PostgresCensus {
                     row.getInt("running"),
                     row.getInt("sleeping"),
                     row.getInt("locked"),
-                    row.getInt("in_transaction"));
+                    row.getInt("in_transaction"),
+row.getDouble("just_before"));
         }
     }
 
@@ -111,7 +114,8 @@ final class PostgresCensus {
                                 sum(own, Sessions::running),
  sum(own, Sessions::sleeping),
                                 sum(own, Sessions::locked),
-                                sum(own, Sessions::inTransaction))
+                                sum(own, Sessions::inTransaction),
+own.stream().mapToDouble(Sessions::justBefore).sum())
                         : null,
                 new Occupancy(
                         sum(all, Sessions::open),

@@ -47,7 +47,7 @@ final class PressureRules {
         return locks().or(this::hang)
                 .or(this::slowConnects)
                 .or(this::heldOutsideSql)
-                .or(() -> use.pressed() ? Optional.of(bySize()) : Optional.empty());
+                .or(() -> use.pressed() ? Optional.of(bySize()) : queueInServer());
     }
 
     /** One session that waits in a pool with room may be a standby that waits to become the leader. */
@@ -118,6 +118,13 @@ final class PressureRules {
                         top.frees()));
     }
 
+    /** A pool that has a connection for every caller only moves their queue into the server. */
+    private Optional<Verdict> queueInServer() {
+        return use.full() && coresFilled() && load.inSql() >= 4 * size.cores().orElse(1)
+                ? Optional.of(saturated("Far more are in SQL than it has cores."))
+                : Optional.empty();
+    }
+
     private Verdict bySize() {
         boolean early = use.pressedSeconds() < MEASURING_SECONDS;
         if (use.pressedSeconds() < LOOKING_SECONDS || (early && (size.cap().adaptive() || !sessions.enough()))) {
@@ -133,9 +140,8 @@ final class PressureRules {
         }
         double cores = size.cores().orElse(1);
         double gain = size.gain().orElse(0);
-        // That fewer are slower speaks for more only where more cannot be tried, and the server is not overfull.
-        boolean overfull = size.cores().isPresent() && sessions.working() >= 2 * cores;
-        if (gain > RISING && !size.suspended() && (size.climbing() || (atCap() && !overfull))) {
+        // That fewer are slower speaks for more only where more cannot be tried, and the server has room.
+        if (gain > RISING && !size.suspended() && (atCap() ? !coresFilled() : size.climbing())) {
             return tooSmall("Measured: 10%% more in SQL change throughput by %+.1f%%.", 10 * gain);
         }
         if (!sessions.enough()) {
@@ -147,10 +153,11 @@ final class PressureRules {
         if (flat && sessions.working() >= eased(Code.DATABASE_SATURATED, 0.5) * Math.min(cores, Math.max(1, load.inSql()))) {
             return saturated("Measured: more in SQL do not raise throughput.");
         }
-        if (sessions.working() >= eased(Code.DATABASE_SATURATED, 0.75) * cores) {
-            return size.cores().isPresent()
-                    ? saturated("The evidence is thin, as no other size has been measured.")
-                    : unknown(
+        if (coresFilled()) {
+            return saturated("The evidence is thin, as no larger size has been measured.");
+        }
+        if (sessions.working() >= 0.75 * cores) {
+            return unknown(
                             "Set poolsizing.database.cores" + (size.cap().adaptive() ? "." : ", or poolsizing.mode=adaptive."),
                             "The server is at work on the statements, and whether it has room for more is not known.");
         }
@@ -193,6 +200,12 @@ final class PressureRules {
         return database.hidden() != null
                 ? "the server is not asked (" + database.hidden() + ")"
                 : "the server has not shown what they do, for want of a free connection or of its statistics";
+    }
+
+    private boolean coresFilled() {
+        return sessions.enough()
+                && size.cores().isPresent()
+                && sessions.working() >= eased(Code.DATABASE_SATURATED, 0.75) * size.cores().getAsDouble();
     }
 
     private boolean atCap() {

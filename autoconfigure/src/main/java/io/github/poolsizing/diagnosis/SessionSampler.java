@@ -32,7 +32,8 @@ final class SessionSampler {
     private final Mean busy = new Mean();
     private final Mean locked = new Mean();
     private final Mean running = new Mean();
-    private final Mean working = new Mean();
+    private final Mean sleeping = new Mean();
+    private final Mean justBefore = new Mean();
 
     private @Nullable Activity latest;
     private boolean wasTelling;
@@ -76,7 +77,12 @@ final class SessionSampler {
     }
 
     Evidence.Sessions sessions() {
-        return new Evidence.Sessions(busy.weight(), busy.value(), locked.value(), running.value(), working.value());
+        double working = running.value() - sleeping.value();
+        // The times of statements that have ended include their sleeps and their waits for locks.
+        if (sleeping.value() + locked.value() <= justBefore.value() / 4) {
+            working = Math.max(working, justBefore.value());
+        }
+        return new Evidence.Sessions(busy.weight(), busy.value(), locked.value(), running.value(), working);
     }
 
     double secondsSinceLook() {
@@ -91,7 +97,7 @@ final class SessionSampler {
     }
 
     private void forgetLooks() {
-        List.of(busy, locked, running, working).forEach(Mean::clear);
+        List.of(busy, locked, running, sleeping, justBefore).forEach(Mean::clear);
     }
 
     /** Statements that hang will show the same to the next look, so one is enough. */
@@ -101,7 +107,8 @@ final class SessionSampler {
         busy.add(shown.busy(), weight, keep);
         locked.add(shown.waitingForLock(), weight, keep);
         running.add(shown.running(), weight, keep);
-        working.add(shown.running() - shown.sleeping(), weight, keep);
+        sleeping.add(shown.sleeping(), weight, keep);
+        justBefore.add(shown.justBefore(), weight, keep);
         age = 0;
     }
 

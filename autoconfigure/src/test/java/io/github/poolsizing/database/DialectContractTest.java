@@ -237,7 +237,7 @@ class DialectContractTest {
             execute(holder, "CREATE TABLE hot (id int PRIMARY KEY)");
             holder.setAutoCommit(false);
             execute(holder, "INSERT INTO hot VALUES (1)");
-            Activity expected = new Activity(1, 1, 1, driver.equals("postgresql") ? 1 : 0);
+            Activity expected = new Activity(1, 1, 1, driver.equals("postgresql") ? 1 : 0, 0);
 
             Crowd waiting = Crowd.of(1, 1, () -> execute(waiter, "INSERT INTO hot VALUES (1)"));
             Crowd running = Crowd.of(1, () -> execute(sleeper, server.sleep(0.2)));

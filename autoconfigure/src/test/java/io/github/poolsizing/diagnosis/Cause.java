@@ -34,9 +34,10 @@ enum Cause {
                 .load(15 * cores, () -> rig.shop.query("select sum(sqrt(n)) from generate_series(1, 20000) n"));
     }),
 
-    /** As in the sample, where a suspension of the baseline may win by a little. */
+    /** As in the sample, where a suspension of the baseline may win by a little. It has a ceiling, because on a
+ * busy machine more connections really gain, by taking cores from other processes. */
     CPU_BOUND(Code.DATABASE_SATURATED, (rig, mode) -> rig.withTables()
-            .start(mode.usual(), CORES + 1)
+            .start(mode.size(10), CORES + 1)
             .load(40, () -> rig.shop.query("select sum(balance) from accounts where id < 6000"))),
 
     HOT_ROWS(Code.LOCK_CONTENTION, (rig, mode) -> rig.withTables().start(mode.usual(), CORES + 1).load(40, rig::deposit)),

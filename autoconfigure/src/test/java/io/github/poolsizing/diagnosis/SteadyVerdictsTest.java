@@ -14,6 +14,8 @@ import java.util.Set;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.parallel.Execution;
+import org.junit.jupiter.api.parallel.ResourceAccessMode;
+import org.junit.jupiter.api.parallel.ResourceLock;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.MethodSource;
@@ -25,16 +27,40 @@ class SteadyVerdictsTest {
     /** Each of these asks to spend on the one thing that the others say will not help. */
     private static final Set<Code> COSTLY = Set.of(Code.POOL_TOO_SMALL, Code.DATABASE_SATURATED);
 
-    static Stream<Arguments> causes() {
+    /** Beside each other, these would gain from more connections by taking the cores from the rest. */
+    private static final Set<Cause> HEAVY = Set.of(Cause.HEAVY_QUERIES, Cause.CPU_BOUND, Cause.HOT_ROWS);
+
+    static Stream<Arguments> light() {
+        return causes(false);
+    }
+
+    static Stream<Arguments> heavy() {
+        return causes(true);
+    }
+
+    private static Stream<Arguments> causes(boolean heavy) {
         return Stream.of(Cause.values())
+                .filter(cause -> HEAVY.contains(cause) == heavy)
                 .filter(cause -> cause.name().matches(System.getProperty("causes", ".*")))
                 .flatMap(cause -> Stream.of(Mode.values()).filter(cause::occursIn).map(mode -> Arguments.of(cause, mode)));
     }
 
-    @ParameterizedTest
-    @MethodSource("causes")
+    @ParameterizedTest(allowZeroInvocations = true)
+    @MethodSource
     @Execution(CONCURRENT)
-    void nineOfTenReadingsAfterTheTenthSecondAreRightAndNoneIsOpposite(Cause cause, Mode mode) throws Exception {
+    @ResourceLock(value = "cores", mode = ResourceAccessMode.READ)
+    void light(Cause cause, Mode mode) throws Exception {
+        nineOfTenReadingsAfterTheTenthSecondAreRightAndNoneIsOpposite(cause, mode);
+    }
+
+    @ParameterizedTest(allowZeroInvocations = true)
+    @MethodSource
+    @ResourceLock("cores")
+    void heavy(Cause cause, Mode mode) throws Exception {
+        nineOfTenReadingsAfterTheTenthSecondAreRightAndNoneIsOpposite(cause, mode);
+    }
+
+    private static void nineOfTenReadingsAfterTheTenthSecondAreRightAndNoneIsOpposite(Cause cause, Mode mode) throws Exception {
         List<PoolStatus> all = new ArrayList<>();
         List<PoolStatus> late = new ArrayList<>();
         try (Rig rig = new Rig()) {
