@@ -305,7 +305,8 @@ final class LimitSearch {
         curve = curve.with(result.present()).with(result.tried());
         if (wins || (series.settled() && (done.more() || more.trials() == 0))) {
             // The first step below the baseline can be far more than a halving.
-            double step = Math.max(2, result.present().meanInSql() / Math.max(1, result.tried().meanInSql()));
+            double step = Math.max(
+                    2, result.present().meanInSql() / Math.max(1, result.tried().meanInSql()));
             gain = OptionalDouble.of((done.more() ? 1 : -1) * series.mean() / Math.log(step));
         }
         if (!wins) {

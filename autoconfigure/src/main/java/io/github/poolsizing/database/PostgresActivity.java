@@ -34,7 +34,7 @@ final class PostgresActivity {
             "state LIKE 'idle%' AND query_start > statement_timestamp() - interval '100 milliseconds' AS ended";
 
     private static final String QUERY = """
-            SELECT set_config('role', 'none', true);
+            SELECT pg_catalog.set_config('role', 'none', true);
             SELECT strpos(application_name, '%s') > 0 AS tagged,
                    count(*) FILTER (WHERE hidden) AS hidden,
                    count(*) FILTER (WHERE active AND NOT locked) AS running,
@@ -69,7 +69,7 @@ final class PostgresActivity {
                             rows.getInt("sleeping"),
                             rows.getInt("locked"),
                             rows.getInt("in_transaction"),
-rows.getDouble("just_before"));
+                            rows.getDouble("just_before"));
                     if (activity.busy() > 0) {
                         return activity;
                     }

@@ -47,11 +47,21 @@ final class PostgresCensus {
                                  %s) AS kind
             WHERE datid IS NOT NULL AND usesysid IS NOT NULL
               AND coalesce(backend_type, 'client backend') = 'client backend'
-            GROUP BY application_name""".formatted(PostgresDialect.MICROS, PostgresActivity.SLEEPS, PostgresActivity.JUST_BEFORE, PostgresActivity.ENDED);
+            GROUP BY application_name""".formatted(
+            PostgresDialect.MICROS, PostgresActivity.SLEEPS, PostgresActivity.JUST_BEFORE, PostgresActivity.ENDED);
 
     /** The sessions of one name. Of those that are {@code hidden} the server does not tell what they do. */
     private record Sessions(
-            String name, int open, int ofRole, int inDatabase, int hidden, int running, int sleeping, int locked, int inTransaction, double justBefore) {
+            String name,
+            int open,
+            int ofRole,
+            int inDatabase,
+            int hidden,
+            int running,
+            int sleeping,
+            int locked,
+            int inTransaction,
+            double justBefore) {
 
         static Sessions of(ResultSet row) throws SQLException {
             return new Sessions(
@@ -64,7 +74,7 @@ final class PostgresCensus {
                     row.getInt("sleeping"),
                     row.getInt("locked"),
                     row.getInt("in_transaction"),
-row.getDouble("just_before"));
+                    row.getDouble("just_before"));
         }
     }
 
@@ -112,10 +122,10 @@ row.getDouble("just_before"));
                 tagged && sum(own, Sessions::hidden) == 0
                         ? new Activity(
                                 sum(own, Sessions::running),
- sum(own, Sessions::sleeping),
+                                sum(own, Sessions::sleeping),
                                 sum(own, Sessions::locked),
                                 sum(own, Sessions::inTransaction),
-own.stream().mapToDouble(Sessions::justBefore).sum())
+                                own.stream().mapToDouble(Sessions::justBefore).sum())
                         : null,
                 new Occupancy(
                         sum(all, Sessions::open),

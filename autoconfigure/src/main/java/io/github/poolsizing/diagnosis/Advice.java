@@ -32,7 +32,9 @@ public final class Advice {
                 lower || (verdict == Verdict.Code.POOL_TOO_SMALL && recommended > size),
                 "RECOMMENDED_SIZE",
                 "The pool has " + size + " connections, and " + recommended + " is recommended"
-                        + (lower ? " from a whole peak window without a queue." : " as the next step, since all are in use while the database has room."),
+                        + (lower
+                                ? " from a whole peak window without a queue."
+                                : " as the next step, since all are in use while the database has room."),
                 prefix + ".maximum-pool-size=" + recommended);
     }
 

@@ -21,8 +21,8 @@ public final class ApplicationCode {
 
     private static final List<String> GENERATED = List.of("$$", "$Proxy", "$HibernateProxy", "$ByteBuddy");
 
-    private static final List<String> STARTER = prefixes(
-            "io.github.poolsizing.gate io.github.poolsizing.hikari io.github.poolsizing.web");
+    private static final List<String> STARTER =
+            prefixes("io.github.poolsizing.gate io.github.poolsizing.hikari io.github.poolsizing.web");
 
     /** These register packages of their own with Boot. */
     private static final List<String> FRAMEWORKS = prefixes("org.springframework.boot org.springframework.modulith");
@@ -47,7 +47,8 @@ public final class ApplicationCode {
     /** Sets the packages that Boot takes for the application's. */
     public void setPackages(List<String> names) {
         roots = names.stream()
-                .map(name -> String.join(".", Stream.of(name.split("\\.", -1)).limit(3).toList()) + ".")
+                .map(name -> String.join(
+                                ".", Stream.of(name.split("\\.", -1)).limit(3).toList()) + ".")
                 .filter(root -> !FRAMEWORKS.contains(root))
                 .toList();
         known.clear();

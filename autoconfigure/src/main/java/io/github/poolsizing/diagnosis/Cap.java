@@ -23,7 +23,8 @@ record Cap(int connections, int baseline, boolean adaptive, String source, Strin
         int size = controller.target().size();
         if (controller.advising()) {
             String key = settings.prefix() + ".maximum-pool-size";
-            return fixed(size, "its maximum-pool-size of " + size, "Raise " + key + ", or set poolsizing.mode=adaptive.");
+            return fixed(
+                    size, "its maximum-pool-size of " + size, "Raise " + key + ", or set poolsizing.mode=adaptive.");
         }
         if (controller.capped()) {
             return fixed(size, "the maximum of " + size + " that was set on the running pool", "Raise that maximum.");

@@ -72,7 +72,8 @@ final class ConnectWatch {
     }
 
     /** The driver's message can quote a URL, so only the kind of failure is given. */
-    @Nullable String unreachable() {
+    @Nullable
+    String unreachable() {
         Throwable failure = pool.connectFailure();
         ConnectFailure kind = monitor.connectFailure().orElse(null);
         if (failure == null || kind == null || kind == ConnectFailure.REFUSED) {

@@ -79,7 +79,10 @@ record Evidence(Size size, Use use, Load load, Database database, Holding holdin
      * @param hidden why it cannot be asked about its sessions, if it cannot
      */
     record Database(
-            @Nullable String full, @Nullable String unreachable, @Nullable String hidden, Sessions sessions) {}
+            @Nullable String full,
+            @Nullable String unreachable,
+            @Nullable String hidden,
+            Sessions sessions) {}
 
     /**
      * This replica's sessions at the server, as means over the latest looks.

@@ -122,7 +122,8 @@ final class EvidenceCollector {
         if (statements.out() > 0) {
             outsideSql.add(1 - (double) statements.inStatement() / statements.out(), seconds * statements.out(), keep);
         }
-        failing.add(gate.returned() == 0 ? 0 : (double) gate.failed() / gate.returned(), (double) gate.returned(), keep);
+        failing.add(
+                gate.returned() == 0 ? 0 : (double) gate.failed() / gate.returned(), (double) gate.returned(), keep);
         atCap.add(capped ? 1 : 0, seconds, keep);
         opening.add(sample.waiting() > 0 && sample.opening() ? 1 : 0, seconds, keep);
         scarceHoldSeconds = holdMillis() / 1000;
@@ -167,7 +168,8 @@ final class EvidenceCollector {
 
     /** While nothing comes back, the holds under way say more than those that ended. */
     double holdMillis() {
-        return 1000 * (1000 * sinceReturn >= Gate.STALL.toMillis() ? Math.max(hold.value(), oldestSeconds) : hold.value());
+        return 1000
+                * (1000 * sinceReturn >= Gate.STALL.toMillis() ? Math.max(hold.value(), oldestSeconds) : hold.value());
     }
 
     Evidence.Use use(Sample sample, boolean warm, int peak) {

@@ -107,7 +107,9 @@ final class HolderSampler {
         Stack stack = new Stack(code, frames);
         if (!lease.returned()) { // otherwise the thread is already at something else
             ranking.add(
-                    abandonedAt != null ? abandonedAt : stack.site(borrowers).or(() -> borrowedIn(lease)).orElse(UNKNOWN),
+                    abandonedAt != null
+                            ? abandonedAt
+                            : stack.site(borrowers).or(() -> borrowedIn(lease)).orElse(UNKNOWN),
                     stack,
                     unseen * out.size(),
                     leaks.keptByView(lease));
@@ -119,7 +121,8 @@ final class HolderSampler {
     }
 
     private Optional<String> borrowedIn(Lease lease) {
-        return Optional.ofNullable(lease.stack()).flatMap(borrow -> new Stack(code, borrow.getStackTrace()).innermost());
+        return Optional.ofNullable(lease.stack())
+                .flatMap(borrow -> new Stack(code, borrow.getStackTrace()).innermost());
     }
 
     private void explainStall(Stack stack) {

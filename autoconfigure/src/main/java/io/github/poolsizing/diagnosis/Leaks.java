@@ -64,7 +64,8 @@ final class Leaks {
             watch.abandoned &= !used;
             watch.sinceCheck += seconds;
         }
-        List<Watch> left = watched.values().stream().filter(watch -> watch.abandoned).toList();
+        List<Watch> left =
+                watched.values().stream().filter(watch -> watch.abandoned).toList();
         abandoned = left.size();
         onlyViews = left.stream().anyMatch(watch -> watch.ofView)
                 && left.stream().allMatch(watch -> watch.ofView || watch.site == null);

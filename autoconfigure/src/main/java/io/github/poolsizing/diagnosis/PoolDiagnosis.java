@@ -3,11 +3,14 @@ package io.github.poolsizing.diagnosis;
 import com.zaxxer.hikari.HikariDataSource;
 import io.github.poolsizing.control.PoolController;
 import io.github.poolsizing.control.Sample;
+import io.github.poolsizing.diagnosis.Verdict.Code;
 import io.github.poolsizing.fleet.DatabaseMonitor;
 import io.github.poolsizing.hikari.GatedPool;
 import io.github.poolsizing.overload.Shedding;
 import io.github.poolsizing.sizing.Declared;
 import io.github.poolsizing.sizing.Finding;
+import io.github.poolsizing.sizing.Input;
+import io.github.poolsizing.sizing.Plan;
 import io.github.poolsizing.sizing.PoolSettings;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -15,12 +18,9 @@ import java.util.EnumSet;
 import java.util.List;
 import java.util.OptionalDouble;
 import java.util.Set;
-import org.jspecify.annotations.Nullable;
-import io.github.poolsizing.diagnosis.Verdict.Code;
-import io.github.poolsizing.sizing.Input;
-import io.github.poolsizing.sizing.Plan;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
+import org.jspecify.annotations.Nullable;
 
 /** Keeps one pool's verdict, holders and findings on settings up to date. */
 public final class PoolDiagnosis {

@@ -150,7 +150,9 @@ final class PressureRules {
                     "Lock waits cannot be told from a busy database or a small pool, as " + unseen() + ".");
         }
         boolean flat = size.suspended() || (size.gain().isPresent() && gain <= RISING);
-        if (flat && sessions.working() >= eased(Code.DATABASE_SATURATED, 0.5) * Math.min(cores, Math.max(1, load.inSql()))) {
+        if (flat
+                && sessions.working()
+                        >= eased(Code.DATABASE_SATURATED, 0.5) * Math.min(cores, Math.max(1, load.inSql()))) {
             return saturated("Measured: more in SQL do not raise throughput.");
         }
         if (coresFilled()) {
@@ -158,10 +160,11 @@ final class PressureRules {
         }
         if (sessions.working() >= 0.75 * cores) {
             return unknown(
-                            "Set poolsizing.database.cores" + (size.cap().adaptive() ? "." : ", or poolsizing.mode=adaptive."),
-                            "The server is at work on the statements, and whether it has room for more is not known.");
+                    "Set poolsizing.database.cores" + (size.cap().adaptive() ? "." : ", or poolsizing.mode=adaptive."),
+                    "The server is at work on the statements, and whether it has room for more is not known.");
         }
-        boolean explained = load.inSql() < cores || sessions.running() >= eased(Code.POOL_TOO_SMALL, 0.4) * load.inSql();
+        boolean explained =
+                load.inSql() < cores || sessions.running() >= eased(Code.POOL_TOO_SMALL, 0.4) * load.inSql();
         if (explained && (atCap() || !flat)) {
             return tooSmall(
                     "The evidence is thin, as no larger size has been measured: the server shows no lock waits to speak"
@@ -205,7 +208,8 @@ final class PressureRules {
     private boolean coresFilled() {
         return sessions.enough()
                 && size.cores().isPresent()
-                && sessions.working() >= eased(Code.DATABASE_SATURATED, 0.75) * size.cores().getAsDouble();
+                && sessions.working()
+                        >= eased(Code.DATABASE_SATURATED, 0.75) * size.cores().getAsDouble();
     }
 
     private boolean atCap() {
@@ -219,7 +223,8 @@ final class PressureRules {
 
     private Verdict verdict(Code code, String action, String format, Object... numbers) {
         String waits = use.queueing() >= 0.005
-                ? "Callers waited " + Math.round(100 * use.queueing()) + "% of the last few seconds, " + use.waiting() + " now"
+                ? "Callers waited " + Math.round(100 * use.queueing()) + "% of the last few seconds, " + use.waiting()
+                        + " now"
                 : "No caller waits";
         String timeouts = use.timeouts() > 0 ? ", and " + use.timeouts() + " timed out. " : ". ";
         String cap = atCap() ? " The pool is at " + size.cap().source() + "." : "";

@@ -66,7 +66,9 @@ final class Ranking {
 
     /** The share of all holding that was done by a request outside both SQL and a transaction. */
     double inView() {
-        return rows.isEmpty() ? 0 : rows.values().stream().mapToDouble(row -> row.inView).sum() / held();
+        return rows.isEmpty()
+                ? 0
+                : rows.values().stream().mapToDouble(row -> row.inView).sum() / held();
     }
 
     List<Holder> top() {

@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
  * Gathers what the server shows of a pool's sessions while connections are scarce, and asks where a census is not enough.
  *
  * <ul>
- *   <li>It asks for the first few looks at once, and for any that the censuses fail to bring.
+ *   <li>It asks for the first few looks without waiting for a census, and for any that the censuses fail to bring.
  *   <li>A suspended baseline cures lock waits and so hides them. Looks count only while it is lifted for a moment.
  * </ul>
  */
@@ -19,7 +19,6 @@ final class SessionSampler {
     /** The weight that the earlier looks keep at each new one. */
     private static final double KEEP = 0.7;
 
-    private static final double FIRST_LOOKS_SECONDS = 0.5;
     private static final double BETWEEN_LIFTS_SECONDS = 15;
     private static final double SOON_SECONDS = 3;
     private static final double LONGEST_LIFT_SECONDS = 1;
@@ -71,8 +70,9 @@ final class SessionSampler {
         latest = shown;
 
         boolean lifting = lift(seconds, scarce, telling, counts, controller, interval);
-        double patience = sessions().enough() ? 1.25 * interval : FIRST_LOOKS_SECONDS;
-        monitor.activity().setWanted(telling && wasTelling && statements.inStatement() > 0 && (lifting || age > patience));
+        double patience = interval * (sessions().enough() ? 1.25 : 0.25);
+        monitor.activity()
+                .setWanted(telling && wasTelling && statements.inStatement() > 0 && (lifting || age > patience));
         wasTelling = telling;
     }
 
@@ -114,7 +114,12 @@ final class SessionSampler {
 
     /** Says whether the suspension is to be lifted now. */
     private boolean lift(
-            double seconds, boolean scarce, boolean telling, boolean looked, PoolController controller, double interval) {
+            double seconds,
+            boolean scarce,
+            boolean telling,
+            boolean looked,
+            PoolController controller,
+            double interval) {
         untilLift -= seconds;
         if (workload != controller.workload()) {
             workload = controller.workload();

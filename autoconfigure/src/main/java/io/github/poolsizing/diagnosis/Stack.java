@@ -21,8 +21,14 @@ final class Stack {
 
     /** Sockets, and clients that park their caller while another thread does the talking. */
     private static final List<String> CLIENTS = List.of(
-            "jdk.internal.net.http.", "sun.nio.ch.", "okhttp3.", "io.grpc.stub.", "org.springframework.http.client.",
-            "org.apache.hc.", "org.apache.http.", "org.apache.kafka.clients.producer.");
+            "jdk.internal.net.http.",
+            "sun.nio.ch.",
+            "okhttp3.",
+            "io.grpc.stub.",
+            "org.springframework.http.client.",
+            "org.apache.hc.",
+            "org.apache.http.",
+            "org.apache.kafka.clients.producer.");
 
     private final List<StackTraceElement> frames;
     private final int[] application;
@@ -72,15 +78,15 @@ final class Stack {
     /** Whether it waits for another thread, by whatever means. */
     boolean awaitsTask() {
         return !frames.isEmpty()
-                && (frames.get(0).getMethodName().startsWith("park") || frames.get(0).getMethodName().startsWith("wait"))
+                && (frames.get(0).getMethodName().startsWith("park")
+                        || frames.get(0).getMethodName().startsWith("wait"))
                 && !any(frame -> isPool(frame) || NO_WAIT.contains(frame.getMethodName()))
                 && !callsOut();
     }
 
     /** Whether it waits for another service. */
     private boolean callsOut() {
-        return !any(Stack::isPool)
-                && any(frame -> CLIENTS.stream().anyMatch(frame.getClassName()::startsWith));
+        return !any(Stack::isPool) && any(frame -> CLIENTS.stream().anyMatch(frame.getClassName()::startsWith));
     }
 
     /**

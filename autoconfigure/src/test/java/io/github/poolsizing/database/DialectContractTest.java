@@ -246,7 +246,8 @@ class DialectContractTest {
                     holder) {
                 await().untilAsserted(
                                 () -> assertThat(probe.census(own).activity()).isEqualTo(expected));
-                await().untilAsserted(() -> assertThat(probe.activity(own).value()).isEqualTo(expected));
+                await().untilAsserted(
+                                () -> assertThat(probe.activity(own).value()).isEqualTo(expected));
             }
         }
 

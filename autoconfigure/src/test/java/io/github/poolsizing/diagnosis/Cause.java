@@ -16,17 +16,23 @@ import org.springframework.boot.WebApplicationType;
 
 /** The causes of the runbook and their look-alikes, each with its verdict and a way to bring it about for good. */
 enum Cause {
-    LIGHT_LOAD(Code.HEALTHY, (rig, mode) -> rig.start(mode.usual()).load(2, () -> rig.shop.query("select pg_sleep(0.01)"))),
+    LIGHT_LOAD(
+            Code.HEALTHY,
+            (rig, mode) -> rig.start(mode.usual()).load(2, () -> rig.shop.query("select pg_sleep(0.01)"))),
 
-    FEW_IN_USE(Code.OVERSIZED, (rig, mode) -> rig.start(mode.size(20), "poolsizing.peak.window=2s")
-            .load(2, () -> rig.shop.query("select pg_sleep(0.01)"))),
+    FEW_IN_USE(
+            Code.OVERSIZED,
+            (rig, mode) -> rig.start(mode.size(20), "poolsizing.peak.window=2s")
+                    .load(2, () -> rig.shop.query("select pg_sleep(0.01)"))),
 
-    LOW_CEILING(Code.POOL_TOO_SMALL, (rig, mode) -> rig.start(mode.size(4), CORES + 8)
-            .load(30, () -> rig.shop.query("select pg_sleep(0.01)"))),
+    LOW_CEILING(
+            Code.POOL_TOO_SMALL,
+            (rig, mode) -> rig.start(mode.size(4), CORES + 8).load(30, () -> rig.shop.query("select pg_sleep(0.01)"))),
 
     /** More are in SQL than the formula expects the server to keep up with, and they cost it nothing. */
-    SLEEPING_STATEMENTS(Code.POOL_TOO_SMALL, (rig, mode) -> rig.start(mode.size(10), CORES + 1)
-            .load(30, () -> rig.shop.query("select pg_sleep(0.05)"))),
+    SLEEPING_STATEMENTS(
+            Code.POOL_TOO_SMALL,
+            (rig, mode) -> rig.start(mode.size(10), CORES + 1).load(30, () -> rig.shop.query("select pg_sleep(0.05)"))),
 
     HEAVY_QUERIES(Code.DATABASE_SATURATED, (rig, mode) -> {
         int cores = Runtime.getRuntime().availableProcessors();
@@ -35,41 +41,56 @@ enum Cause {
     }),
 
     /** As in the sample, where a suspension of the baseline may win by a little. It has a ceiling, because on a
- * busy machine more connections really gain, by taking cores from other processes. */
-    CPU_BOUND(Code.DATABASE_SATURATED, (rig, mode) -> rig.withTables()
-            .start(mode.size(10), CORES + 1)
-            .load(40, () -> rig.shop.query("select sum(balance) from accounts where id < 6000"))),
+     * busy machine more connections really gain, by taking cores from other processes. */
+    CPU_BOUND(
+            Code.DATABASE_SATURATED,
+            (rig, mode) -> rig.withTables()
+                    .start(mode.size(10), CORES + 1)
+                    .load(40, () -> rig.shop.query("select sum(balance) from accounts where id < 6000"))),
 
-    HOT_ROWS(Code.LOCK_CONTENTION, (rig, mode) -> rig.withTables().start(mode.usual(), CORES + 1).load(40, rig::deposit)),
+    HOT_ROWS(
+            Code.LOCK_CONTENTION,
+            (rig, mode) -> rig.withTables().start(mode.usual(), CORES + 1).load(40, rig::deposit)),
 
-    SLOW_HOT_ROW(Code.LOCK_CONTENTION, (rig, mode) -> rig.withTables()
-            .start(mode.usual(), CORES + 2)
-            .load(30, () -> rig.shop.transact(5, Rig.UPDATE))),
+    SLOW_HOT_ROW(
+            Code.LOCK_CONTENTION,
+            (rig, mode) ->
+                    rig.withTables().start(mode.usual(), CORES + 2).load(30, () -> rig.shop.transact(5, Rig.UPDATE))),
 
     /** The waiters time out, and the blockage stays. */
     LOCKED_ROW(Code.LOCK_CONTENTION, (rig, mode) -> blockAll(rig, 30, mode.usual(), TIMEOUT + 2000)),
 
     LOCKED_ROW_WITHOUT_QUEUE(Code.LOCK_CONTENTION, (rig, mode) -> blockAll(rig, 10, mode.usual())),
 
-    LOCKED_ROW_UNSEEN(Code.STATEMENTS_HANG, (rig, mode) -> blockAll(rig.with("poolsizing.database.probe=false"), 30, mode.usual())),
+    LOCKED_ROW_UNSEEN(
+            Code.STATEMENTS_HANG,
+            (rig, mode) -> blockAll(rig.with("poolsizing.database.probe=false"), 30, mode.usual())),
 
-    HOT_ROW_UNSEEN(Code.UNKNOWN, (rig, mode) -> rig.withTables()
-            .with("poolsizing.database.probe=false")
-            .start(mode.usual(), CORES + 2)
-            .load(30, () -> rig.shop.transact(5, Rig.UPDATE))),
+    HOT_ROW_UNSEEN(
+            Code.UNKNOWN,
+            (rig, mode) -> rig.withTables()
+                    .with("poolsizing.database.probe=false")
+                    .start(mode.usual(), CORES + 2)
+                    .load(30, () -> rig.shop.transact(5, Rig.UPDATE))),
 
-    SLOW_PARTNER(Code.HELD_OUTSIDE_SQL, (rig, mode) -> rig.start(mode.size(6), TIMEOUT + 500).load(60, rig.shop::pay)),
+    SLOW_PARTNER(
+            Code.HELD_OUTSIDE_SQL,
+            (rig, mode) -> rig.start(mode.size(6), TIMEOUT + 500).load(60, rig.shop::pay)),
 
     /** The sample's long-hold, in a pool that has a connection for every thread. */
-    LONG_HOLD(Code.HELD_OUTSIDE_SQL, (rig, mode) -> rig.start(mode == Mode.ADVISE ? mode.size(40) : mode.usual(), CORES + 1)
-            .load(40, () -> rig.shop.transact(50, "select 1"))),
+    LONG_HOLD(
+            Code.HELD_OUTSIDE_SQL,
+            (rig, mode) -> rig.start(mode == Mode.ADVISE ? mode.size(40) : mode.usual(), CORES + 1)
+                    .load(40, () -> rig.shop.transact(50, "select 1"))),
 
-    SLOW_LOGINS(Code.SLOW_CONNECTS, (rig, mode) -> rig.start(
-                    mode.size(40),
-                    CORES + 20,
-                    "spring.datasource.hikari.minimum-idle=2",
-                    "spring.datasource.hikari.connection-init-sql=select pg_sleep(1.2)")
-            .load(60, () -> rig.shop.query("select pg_sleep(0.05)"))),
+    SLOW_LOGINS(
+            Code.SLOW_CONNECTS,
+            (rig, mode) -> rig.start(
+                            mode.size(40),
+                            CORES + 20,
+                            "spring.datasource.hikari.minimum-idle=2",
+                            "spring.datasource.hikari.connection-init-sql=select pg_sleep(1.2)")
+                    .load(60, () -> rig.shop.query("select pg_sleep(0.05)"))),
 
     FORGOTTEN_CLOSE(Code.LEAK, (rig, mode) -> {
         rig.start(mode.size(20), CORES + 2);
@@ -102,7 +123,10 @@ enum Cause {
 
     SLOW_ROUTE(Code.OVERLOADED, (rig, mode) -> {
         rig.start(
-                App.builder().sources(Service.class).web(WebApplicationType.SERVLET).properties(rig.database.properties()),
+                App.builder()
+                        .sources(Service.class)
+                        .web(WebApplicationType.SERVLET)
+                        .properties(rig.database.properties()),
                 mode.size(4),
                 "poolsizing.requests.max-wait=1s");
         HttpClient client = HttpClient.newHttpClient();

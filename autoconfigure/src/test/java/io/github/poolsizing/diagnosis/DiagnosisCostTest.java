@@ -3,44 +3,68 @@ package io.github.poolsizing.diagnosis;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import io.github.poolsizing.control.PoolController;
+import io.github.poolsizing.control.Sample;
 import io.github.poolsizing.diagnosis.Verdict.Code;
-import io.github.poolsizing.hikari.OwnThread;
+import io.github.poolsizing.fleet.DatabaseMonitor;
+import io.github.poolsizing.gate.GateReading;
+import io.github.poolsizing.hikari.GatedPool;
+import io.github.poolsizing.overload.Shedding;
+import io.github.poolsizing.tuning.PoolTuner;
 import java.lang.management.ManagementFactory;
+import java.lang.management.ThreadMXBean;
 import java.time.Duration;
-import java.util.Set;
+import java.time.InstantSource;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicLong;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
+import org.springframework.test.util.ReflectionTestUtils;
 
+/** A second diagnosis watches a busy pool from the test's thread, so that its time is apart from the rest of the tuner's. */
 @Tag("long")
 class DiagnosisCostTest {
 
+    private static final Duration TICK = Duration.ofMillis(50);
+    private static final int TICKS = 300;
+
     @Test
-    void theTunerOfABusyPoolTakesUnderOnePercentOfACore() throws Exception {
-        Set<Thread> others = Thread.getAllStackTraces().keySet();
+    void diagnosingABusyPoolTakesUnderOnePercentOfACore() throws Exception {
         try (Rig rig = new Rig()) {
-            Cause.SLOW_HOT_ROW.bringAbout(rig, Rig.Mode.ADAPTIVE);
+            Cause.SLOW_HOT_ROW.bringAbout(rig, Rig.Mode.ADVISE);
             rig.awaitOnly(Code.LOCK_CONTENTION);
-            Thread tuner = Thread.getAllStackTraces().keySet().stream()
-                    .filter(thread -> thread instanceof OwnThread && !others.contains(thread))
-                    .filter(thread -> thread.getName().contains("tuner"))
-                    .findFirst()
-                    .orElseThrow();
+            PoolTuner tuner = rig.app.tuner();
+            GatedPool pool = tuner.pool();
+            PoolDiagnosis diagnosis = new PoolDiagnosis(
+                    "measured",
+                    pool,
+                    tuner.settings(),
+                    (DatabaseMonitor) ReflectionTestUtils.getField(tuner, "monitor"),
+                    new Shedding(pool.gate(), null),
+                    new ApplicationCode());
+            PoolController controller =
+                    new PoolController(tuner.settings(), tuner.observed(), 10, InstantSource.system());
+            GateReading reading = new GateReading(TICK.toMillis() / 1000.0, 10, 9, 0, 0, 0.1, 10, 0, 8, 0, 0.06, 0);
+            Sample sample = new Sample(0, reading, 20, 10, false, pool.connectionTimeout());
+            ThreadMXBean threads = ManagementFactory.getThreadMXBean();
+            AtomicLong nanos = new AtomicLong();
+            AtomicInteger ticks = new AtomicInteger();
 
-            shareOfACore(tuner, rig); // while the code is being compiled
-            double share = shareOfACore(tuner, rig);
+            await().pollInSameThread()
+                    .pollInterval(TICK)
+                    .atMost(Duration.ofMinutes(2))
+                    .until(() -> {
+                        long before = threads.getCurrentThreadCpuTime();
+                        diagnosis.update(sample, controller);
+                        nanos.addAndGet(threads.getCurrentThreadCpuTime() - before);
+                        return ticks.incrementAndGet() == TICKS;
+                    });
 
-            System.out.printf("The tuner takes %.2f%% of a core.%n", 100 * share);
+            double share = (double) nanos.get() / TICK.multipliedBy(TICKS).toNanos();
+            System.out.printf("The diagnosis takes %.2f%% of a core.%n", 100 * share);
+            assertThat(diagnosis.verdict().code()).isEqualTo(Code.LOCK_CONTENTION);
+            assertThat(diagnosis.holding().holders()).isNotEmpty();
             assertThat(share).isPositive().isLessThan(0.01);
         }
-    }
-
-    private static double shareOfACore(Thread thread, Rig rig) {
-        long cpu = ManagementFactory.getThreadMXBean().getThreadCpuTime(thread.getId());
-        long start = System.nanoTime();
-        await().during(Duration.ofSeconds(15))
-                .atMost(Duration.ofSeconds(30))
-                .pollInterval(Duration.ofSeconds(1))
-                .until(() -> rig.verdict().code() == Code.LOCK_CONTENTION);
-        return (double) (ManagementFactory.getThreadMXBean().getThreadCpuTime(thread.getId()) - cpu) / (System.nanoTime() - start);
     }
 }

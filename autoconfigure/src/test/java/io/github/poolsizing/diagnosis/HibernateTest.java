@@ -12,11 +12,10 @@ import io.github.poolsizing.fixture.Postgres;
 import java.io.InputStream;
 import java.net.http.HttpClient;
 import java.net.http.HttpResponse.BodyHandlers;
-import java.util.ArrayList;
-import java.util.List;
-import org.springframework.samples.petclinic.Clinic;
 import java.sql.SQLException;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
@@ -25,6 +24,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.MethodSource;
 import org.springframework.boot.WebApplicationType;
+import org.springframework.samples.petclinic.Clinic;
 
 class HibernateTest {
 
@@ -88,7 +88,8 @@ class HibernateTest {
             HttpClient client = HttpClient.newHttpClient();
             List<InputStream> streams = new ArrayList<>();
             while (streams.size() < 5) {
-                streams.add(client.send(app.request("/events").build(), BodyHandlers.ofInputStream()).body());
+                streams.add(client.send(app.request("/events").build(), BodyHandlers.ofInputStream())
+                        .body());
             }
 
             await().atMost(Duration.ofSeconds(20))

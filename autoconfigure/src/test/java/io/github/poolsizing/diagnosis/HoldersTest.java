@@ -36,7 +36,8 @@ class HoldersTest {
             await().until(() -> !late.failures().isEmpty());
             assertThat(late.failures().get(0))
                     .isExactlyInstanceOf(SQLTransientConnectionException.class)
-                    .hasMessageMatching("\\S+ - Connection is not available, request timed out after \\d+ms \\(total=.*")
+                    .hasMessageMatching(
+                            "\\S+ - Connection is not available, request timed out after \\d+ms \\(total=.*")
                     .hasMessageContaining("HELD_OUTSIDE_SQL")
                     .hasMessageContaining("Top holder: com.acme.Shop.pay (com.acme.Bank.charge)");
         }

@@ -148,7 +148,10 @@ final class Rig implements AutoCloseable {
         Stream.of(passing).forEach(allowed::add);
         return await().atMost(Duration.ofSeconds(20))
                 .failFast(() -> assertThat(verdict()).matches(verdict -> allowed.contains(verdict.code())))
-                .until(this::verdict, verdict -> verdict.code() == expected && !verdict.message().contains("too early"));
+                .until(
+                        this::verdict,
+                        verdict ->
+                                verdict.code() == expected && !verdict.message().contains("too early"));
     }
 
     @Override

@@ -35,7 +35,9 @@ class SessionSettingsTest {
                         setting("track_activities off", rig -> ofRole(rig, "track_activities = off")),
                         setting("lock_timeout", rig -> ofRole(rig, "lock_timeout = '3s'")),
                         setting("statement_timeout", rig -> ofRole(rig, "statement_timeout = '1s'")),
-                        setting("read-only without auto-commit", rig -> rig.with(HIKARI + "auto-commit=false", HIKARI + "read-only=true")),
+                        setting(
+                                "read-only without auto-commit",
+                                rig -> rig.with(HIKARI + "auto-commit=false", HIKARI + "read-only=true")),
                         setting("another application_name", rig -> rig.with(INIT + "set application_name = 'mine'")),
                         setting("SET ROLE", rig -> {
                             String role = rig.database.user() + "_worker";
@@ -56,8 +58,11 @@ class SessionSettingsTest {
             rig.load(30, () -> rig.shop.transact(5, LOCK));
 
             rig.awaitOnly(Code.LOCK_CONTENTION);
-            Crowd checks = rig.load(10, () -> assertThat(role(rig)).isEqualTo(role)).awaitDone(50);
-            assertThat(checks.failures()).as("the look leaves the role as it was").isEmpty();
+            Crowd checks =
+                    rig.load(10, () -> assertThat(role(rig)).isEqualTo(role)).awaitDone(50);
+            assertThat(checks.failures())
+                    .as("the look leaves the role as it was")
+                    .isEmpty();
         }
     }
 

@@ -42,7 +42,8 @@ class SteadyVerdictsTest {
         return Stream.of(Cause.values())
                 .filter(cause -> HEAVY.contains(cause) == heavy)
                 .filter(cause -> cause.name().matches(System.getProperty("causes", ".*")))
-                .flatMap(cause -> Stream.of(Mode.values()).filter(cause::occursIn).map(mode -> Arguments.of(cause, mode)));
+                .flatMap(cause ->
+                        Stream.of(Mode.values()).filter(cause::occursIn).map(mode -> Arguments.of(cause, mode)));
     }
 
     @ParameterizedTest(allowZeroInvocations = true)
@@ -60,24 +61,31 @@ class SteadyVerdictsTest {
         nineOfTenReadingsAfterTheTenthSecondAreRightAndNoneIsOpposite(cause, mode);
     }
 
-    private static void nineOfTenReadingsAfterTheTenthSecondAreRightAndNoneIsOpposite(Cause cause, Mode mode) throws Exception {
+    private static void nineOfTenReadingsAfterTheTenthSecondAreRightAndNoneIsOpposite(Cause cause, Mode mode)
+            throws Exception {
         List<PoolStatus> all = new ArrayList<>();
         List<PoolStatus> late = new ArrayList<>();
         try (Rig rig = new Rig()) {
             cause.bringAbout(rig, mode);
             long start = System.nanoTime();
-            await().atMost(Duration.ofMinutes(1)).pollInterval(Duration.ofMillis(500)).until(() -> {
-                PoolStatus status = rig.app.status();
-                long seconds = Duration.ofNanos(System.nanoTime() - start).toSeconds();
-                all.add(status);
-                if (seconds >= 10) {
-                    late.add(status);
-                }
-                return seconds >= 30;
-            });
+            await().atMost(Duration.ofMinutes(1))
+                    .pollInterval(Duration.ofMillis(500))
+                    .until(() -> {
+                        PoolStatus status = rig.app.status();
+                        long seconds =
+                                Duration.ofNanos(System.nanoTime() - start).toSeconds();
+                        all.add(status);
+                        if (seconds >= 10) {
+                            late.add(status);
+                        }
+                        return seconds >= 30;
+                    });
         }
 
-        List<Verdict> wrong = late.stream().map(PoolStatus::verdict).filter(verdict -> verdict.code() != cause.verdict).toList();
+        List<Verdict> wrong = late.stream()
+                .map(PoolStatus::verdict)
+                .filter(verdict -> verdict.code() != cause.verdict)
+                .toList();
         System.out.printf(
                 "%s in %s: %d of %d right, %d with the baseline suspended. %s%n",
                 cause,
@@ -92,7 +100,9 @@ class SteadyVerdictsTest {
                 .extracting(PoolStatus::verdict)
                 .noneMatch(verdict -> verdict.code() != cause.verdict && COSTLY.contains(verdict.code()));
         if (!Set.of(Code.POOL_TOO_SMALL, Code.OVERSIZED).contains(cause.verdict)) {
-            assertThat(all).flatMap(PoolStatus::findings).noneMatch(finding -> finding.code().equals("RECOMMENDED_SIZE"));
+            assertThat(all)
+                    .flatMap(PoolStatus::findings)
+                    .noneMatch(finding -> finding.code().equals("RECOMMENDED_SIZE"));
         }
     }
 }

@@ -41,8 +41,16 @@ class VerdictRulesTest {
             7, NONE,            16, 0, 0, 0, 0, UNKNOWN
             """)
     void aQueueIsExplainedOnlyByEvidenceOfItsCause(
-            double seconds, Trials trials, Double cores, double looks, double locked, double running, double working, Code expected) {
-        OptionalDouble gain = trials == Trials.NONE ? OptionalDouble.empty() : OptionalDouble.of(trials == Trials.FLAT ? 0 : 0.9);
+            double seconds,
+            Trials trials,
+            Double cores,
+            double looks,
+            double locked,
+            double running,
+            double working,
+            Code expected) {
+        OptionalDouble gain =
+                trials == Trials.NONE ? OptionalDouble.empty() : OptionalDouble.of(trials == Trials.FLAT ? 0 : 0.9);
         Evidence evidence = new Evidence(
                 new Evidence.Size(
                         8,
@@ -54,7 +62,8 @@ class VerdictRulesTest {
                         trials == Trials.SUSPENDED),
                 new Evidence.Use(true, 8, 8, 20, 8, 1, 0, false, true, seconds, 0),
                 new Evidence.Load(8, 0, 5, 0, 0, 0, 0),
-                new Evidence.Database(null, null, null, new Evidence.Sessions(looks, locked + running, locked, running, working)),
+                new Evidence.Database(
+                        null, null, null, new Evidence.Sessions(looks, locked + running, locked, running, working)),
                 new Holding(List.of(), 20, 0, 0, 0, null, null, Holding.Stall.NONE),
                 Code.HEALTHY);
 

@@ -100,7 +100,8 @@ class VerdictScenariosTest {
 
         // The first where a census happens to get a connection before all hang.
         await().atMost(Duration.ofSeconds(20))
-                .until(() -> rig.verdict().code() == Code.LOCK_CONTENTION || rig.verdict().code() == Code.STATEMENTS_HANG);
+                .until(() -> rig.verdict().code() == Code.LOCK_CONTENTION
+                        || rig.verdict().code() == Code.STATEMENTS_HANG);
 
         assertThat(rig.logins()).isPositive().isEqualTo(logins);
         assertThat(rig.database.connections()).isEqualTo(10 + 1);
@@ -188,7 +189,9 @@ class VerdictScenariosTest {
             Bank.charge(100);
         });
         rig.awaitOnly(Code.HEALTHY);
-        await().during(Duration.ofSeconds(7)).atMost(Duration.ofSeconds(9)).until(() -> rig.verdict().code() == Code.HEALTHY);
+        await().during(Duration.ofSeconds(7))
+                .atMost(Duration.ofSeconds(9))
+                .until(() -> rig.verdict().code() == Code.HEALTHY);
         assertThat(rig.app.findings()).doesNotContain("NESTED_BORROWS", "LEAK_DETECTION_OFF");
         await().until(() -> rig.app.status().holders().get(0).site().equals("com.acme.Shop.export"));
     }

@@ -55,9 +55,15 @@ class StatementLogTest {
                     .map(each -> each.replaceFirst("^(SET .*')[^']*\\[ps:.*][^']*'", "$1PostgreSQL JDBC Driver'"))
                     .filter(each -> !usual.contains(each))
                     .toList();
-            assertThat(own.size() - censuses(server)).as("reads of the limits").isBetween(2L, 4L);
+            long looks = own.stream().filter(StatementLogTest::isLook).count();
+            assertThat(looks).as("looks at the sessions").isLessThanOrEqualTo(3 + censuses(server));
+            long roleResets =
+                    own.stream().filter(each -> each.contains("set_config")).count();
+            assertThat(own.size() - censuses(server) - looks - roleResets)
+                    .as("reads of the limits")
+                    .isBetween(2L, 4L);
             for (String statement : own) {
-                assertThat(statement).matches("(?s)(SELECT|WITH|SHOW) .*");
+                assertThat(statement).matches("(?s)\\s*(SELECT|WITH|SHOW) .*");
                 assertThat(CATALOG.matcher(statement).results().map(MatchResult::group))
                         .isNotEmpty()
                         .allSatisfy(name -> assertThat(manual).contains(name));
@@ -86,7 +92,11 @@ class StatementLogTest {
 
     private static long censuses(LimitedServer server) {
         return server.statements().stream()
-                .filter(each -> each.contains("on_server"))
+                .filter(each -> each.contains("on_server") && !isLook(each))
                 .count();
+    }
+
+    private static boolean isLook(String statement) {
+        return statement.contains("AS tagged") || statement.contains("0 AS own_holder");
     }
 }

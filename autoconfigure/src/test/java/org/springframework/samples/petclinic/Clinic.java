@@ -36,7 +36,8 @@ public class Clinic {
         @GetMapping("/owners")
         View owners() {
             clinic.findOwners();
-            return (model, request, response) -> LockSupport.parkNanos(Duration.ofMillis(100).toNanos());
+            return (model, request, response) ->
+                    LockSupport.parkNanos(Duration.ofMillis(100).toNanos());
         }
     }
 }
