@@ -3,6 +3,7 @@ package com.acme.orders;
 import com.acme.Bank;
 import jakarta.persistence.EntityManager;
 import jakarta.persistence.PersistenceContext;
+import java.io.IOException;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.boot.autoconfigure.AutoConfigurationPackage;
 import org.springframework.context.ApplicationEventPublisher;
@@ -12,6 +13,7 @@ import org.springframework.transaction.annotation.Transactional;
 import org.springframework.transaction.event.TransactionalEventListener;
 import org.springframework.web.bind.annotation.GetMapping;
 import org.springframework.web.bind.annotation.RestController;
+import org.springframework.web.servlet.mvc.method.annotation.SseEmitter;
 
 /** The usual ways in which Spring and Hibernate take a second connection, or keep one longer than it seems. */
 @AutoConfigurationPackage
@@ -64,6 +66,14 @@ public class Orders {
 
         Checkout(Orders orders) {
             this.orders = orders;
+        }
+
+        @GetMapping("/events")
+        SseEmitter events() throws IOException {
+            orders.nest(1);
+            SseEmitter events = new SseEmitter(60_000L);
+            events.send("subscribed");
+            return events;
         }
 
         @GetMapping("/pay")
