@@ -9,6 +9,7 @@ import io.github.poolsizing.diagnosis.Verdict.Code;
 import io.github.poolsizing.fleet.DatabaseMonitor;
 import io.github.poolsizing.gate.GateReading;
 import io.github.poolsizing.hikari.GatedPool;
+import io.github.poolsizing.overload.RequestThreads;
 import io.github.poolsizing.overload.Shedding;
 import io.github.poolsizing.tuning.PoolTuner;
 import java.lang.management.ManagementFactory;
@@ -40,7 +41,7 @@ class DiagnosisCostTest {
                     pool,
                     tuner.settings(),
                     (DatabaseMonitor) ReflectionTestUtils.getField(tuner, "monitor"),
-                    new Shedding(pool.gate(), null),
+                    new Shedding(pool.gate(), new RequestThreads(), null),
                     new ApplicationCode());
             PoolController controller =
                     new PoolController(tuner.settings(), tuner.observed(), 10, InstantSource.system());
