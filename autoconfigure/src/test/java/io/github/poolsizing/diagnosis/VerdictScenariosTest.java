@@ -71,7 +71,7 @@ class VerdictScenariosTest {
     @Test
     @Execution(CONCURRENT)
     void aSaturatedDatabaseIsNamedThoughNoCallerWaits() throws SQLException {
-        rig.start("poolsizing.min-size=12", CORES + 1);
+        rig.start("poolsizing.min-size=10", CORES + 1);
         rig.load(10, () -> rig.shop.query("select sum(sqrt(n)) from generate_series(1, 200000) n"));
         rig.awaitOnly(Code.DATABASE_SATURATED);
     }
