@@ -328,3 +328,69 @@ tests:
     alert_rule_test:
       - {alertname: PoolNeedsAttention, eval_time: 20m, exp_alerts: []}
       - {alertname: PoolNeedsAttention, eval_time: 31m, exp_alerts: []}
+
+  - name: UNKNOWN and SLOW_CONNECTS are no outage, and warn where requests feel the queue
+    interval: 30s
+    input_series:
+      - series: poolsizing_verdict{job="orders", instance="a", pool="dataSource", hikari_pool="HikariPool-1", code="UNKNOWN"}
+        values: 1x60
+      - series: hikaricp_connections_acquire_seconds_sum{job="orders", instance="a", pool="HikariPool-1"}
+        values: 0+150x60
+      - series: hikaricp_connections_acquire_seconds_count{job="orders", instance="a", pool="HikariPool-1"}
+        values: 0+300x60
+      - series: http_server_requests_seconds_sum{job="orders", instance="a", uri="/orders"}
+        values: 0+180x60
+      - series: http_server_requests_seconds_count{job="orders", instance="a", uri="/orders"}
+        values: 0+300x60
+      - series: poolsizing_verdict{job="billing", instance="a", pool="dataSource", hikari_pool="HikariPool-1", code="SLOW_CONNECTS"}
+        values: 1x60
+      - series: hikaricp_connections_acquire_seconds_sum{job="billing", instance="a", pool="HikariPool-1"}
+        values: 0+150x60
+      - series: hikaricp_connections_acquire_seconds_count{job="billing", instance="a", pool="HikariPool-1"}
+        values: 0+300x60
+      - series: http_server_requests_seconds_sum{job="billing", instance="a", uri="/orders"}
+        values: 0+180x60
+      - series: http_server_requests_seconds_count{job="billing", instance="a", uri="/orders"}
+        values: 0+300x60
+    alert_rule_test:
+      - {alertname: PoolAtRisk, eval_time: 13m, exp_alerts: []}
+      - alertname: PoolSlowsRequests
+        eval_time: 13m
+        exp_alerts:
+          - exp_labels: {severity: warning, job: orders, pool: dataSource, code: UNKNOWN}
+            exp_annotations:
+              summary: "orders: callers wait for dataSource on 1 replica(s): UNKNOWN."
+              runbook_url: "docs/runbook.md#unknown"
+          - exp_labels: {severity: warning, job: billing, pool: dataSource, code: SLOW_CONNECTS}
+            exp_annotations:
+              summary: "billing: callers wait for dataSource on 1 replica(s): SLOW_CONNECTS."
+              runbook_url: "docs/runbook.md#slow_connects"
+
+  - name: HELD_OUTSIDE_SQL is innocent while nobody waits, though requests are slow
+    interval: 30s
+    input_series:
+      - series: poolsizing_verdict{job="orders", instance="a", pool="dataSource", hikari_pool="HikariPool-1", code="HELD_OUTSIDE_SQL"}
+        values: 1x60
+      - series: hikaricp_connections_acquire_seconds_sum{job="orders", instance="a", pool="HikariPool-1"}
+        values: 0x60
+      - series: hikaricp_connections_acquire_seconds_count{job="orders", instance="a", pool="HikariPool-1"}
+        values: 0+300x60
+      - series: http_server_requests_seconds_sum{job="orders", instance="a", uri="/orders"}
+        values: 0+180x60
+      - series: http_server_requests_seconds_count{job="orders", instance="a", uri="/orders"}
+        values: 0+300x60
+    alert_rule_test:
+      - {alertname: PoolAtRisk, eval_time: 25m, exp_alerts: []}
+      - {alertname: PoolSlowsRequests, eval_time: 25m, exp_alerts: []}
+
+  - name: Findings that are not always urgent raise no alert
+    interval: 30s
+    input_series:
+      - series: poolsizing_finding{job="orders", instance="a", pool="dataSource", hikari_pool="HikariPool-1", code="OPEN_IN_VIEW"}
+        values: 1x80
+      - series: poolsizing_finding{job="orders", instance="a", pool="dataSource", hikari_pool="HikariPool-1", code="SLOW_CONNECTS"}
+        values: 1x80
+      - series: poolsizing_finding{job="orders", instance="a", pool="dataSource", hikari_pool="HikariPool-1", code="REMOTE_CALL_WHILE_HOLDING"}
+        values: 1x80
+    alert_rule_test:
+      - {alertname: PoolNeedsAttention, eval_time: 31m, exp_alerts: []}

@@ -49,7 +49,8 @@ groups:
           summary: "{{ $labels.job }}: {{ $labels.pool }} has the verdict {{ $labels.code }} on {{ $value }} replica(s)."
           runbook_url: "docs/runbook.md#{{ $labels.code | toLower }}"
 
-      # The verdicts that are left all explain a queue. The last condition leaves out a queue that only batch work feels.
+      # The verdicts that are left are no outage. They include SLOW_CONNECTS and UNKNOWN. Some can hold while nobody waits,
+      # as HELD_OUTSIDE_SQL does, so callers must wait too. The last condition leaves out a queue that only batch work feels.
       - alert: PoolSlowsRequests
         expr: |
           count by (namespace, job, pool, code) (
@@ -72,6 +73,8 @@ groups:
           runbook_url: "docs/runbook.md#{{ $labels.code | toLower }}"
 
       # The findings that can cause an outage. A finding passes from old replicas to new ones, so "for" spans them.
+      # Two urgent ones are left out. HELD_AFTER_REQUEST reaches PoolAtRisk as a leak once connections pile up, and the
+      # meter does not say when OPEN_IN_VIEW is urgent.
       - alert: PoolNeedsAttention
         expr: |
           count by (namespace, job, pool, code) (
