@@ -175,13 +175,14 @@
       </build>
     </profile>
 
-    <!-- Runs only the tests that hold a state for half a minute or more. -->
+    <!-- Runs only the tests that take long and need the cores to themselves. -->
     <profile>
       <id>long</id>
       <properties>
         <groups>long</groups>
         <excludedGroups/>
         <forkCount>1</forkCount>
+        <argLine/>
       </properties>
     </profile>
 

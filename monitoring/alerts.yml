@@ -73,13 +73,12 @@ groups:
           runbook_url: "docs/runbook.md#{{ $labels.code | toLower }}"
 
       # The findings that can cause an outage. A finding passes from old replicas to new ones, so "for" spans them.
-      # Two urgent ones are left out. HELD_AFTER_REQUEST reaches PoolAtRisk as a leak once connections pile up, and the
-      # meter does not say when OPEN_IN_VIEW is urgent.
+      # OPEN_IN_VIEW is left out, because the meter does not say when it is urgent.
       - alert: PoolNeedsAttention
         expr: |
           count by (namespace, job, pool, code) (
             max_over_time(poolsizing_finding{
-              code=~"FLEET_DOES_NOT_FIT|FIXED_SIZE_OVER_LIMIT|FLOOR_ABOVE_CEILING|LIFETIME_ABOVE_IDLE_TIMEOUT|WOULD_REFUSE|TUNER_FAILED"
+              code=~"FLEET_DOES_NOT_FIT|FIXED_SIZE_OVER_LIMIT|FLOOR_ABOVE_CEILING|LIFETIME_ABOVE_IDLE_TIMEOUT|HELD_AFTER_REQUEST|WOULD_REFUSE|TUNER_FAILED"
             }[5m]) == 1
           )
         for: 30m

@@ -30,7 +30,7 @@ class ArchitectureTest {
         "tuning,   history diagnosis sizing control gate overload hikari fleet zaxxer logging",
         "settings, sizing zaxxer springframework logging",
         "checks,   diagnosis sizing gate hikari tuning settings springframework micrometer servlet logging",
-        "actuate,  history diagnosis sizing control gate overload hikari fleet tuning settings springframework micrometer jackson"
+        "actuate,  history diagnosis sizing control gate overload hikari fleet tuning settings springframework micrometer jackson servlet"
     })
     void aPackageImportsOnlyWhatLiesBelowIt(String name, String allowed) {
         String[] packages = Stream.concat(

@@ -91,7 +91,8 @@ public final class PoolSizingEndpoint {
         try {
             return Integer.parseInt(text);
         } catch (NumberFormatException e) {
-            throw new IllegalArgumentException("size must be a whole number between 1 and the ceiling.", e);
+            throw new IllegalArgumentException(
+                    "size must be a whole number between 1 and the lower of guarantee and ceiling.", e);
         }
     }
 

@@ -21,6 +21,6 @@ record Offence(Check check, String entry, String message, String action, Boolean
 
     /** A leak empties the pool at any load, which makes it urgent. */
     Finding finding() {
-        return new Finding(check.name(), message, action, check == Check.HELD_AFTER_REQUEST);
+        return new Finding(check.name(), message, action);
     }
 }

@@ -62,12 +62,12 @@ final class RequestBorrow {
                     route,
                     "A request for " + route + held + " The route's next borrows are traced to find the line.",
                     REMEDY,
-                    () -> lease.handedOff() || tracing.placeKnown()));
+                    () -> settled() || tracing.placeKnown()));
         }
         tracing.leakedWithStack();
         StackTraceElement borrower = pool.site(stack).caller();
-        Optional<CheckFailedException> failure = pool.record(Offence.in(
-                borrower, Check.HELD_AFTER_REQUEST, CallSite.line(borrower) + held, REMEDY, lease::handedOff));
+        Optional<CheckFailedException> failure = pool.record(
+                Offence.in(borrower, Check.HELD_AFTER_REQUEST, CallSite.line(borrower) + held, REMEDY, this::settled));
         failure.ifPresent(exception -> exception.setStackTrace(stack.getStackTrace()));
         return failure;
     }

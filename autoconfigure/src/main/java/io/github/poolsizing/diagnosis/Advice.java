@@ -113,7 +113,9 @@ public final class Advice {
                 "The server closes connections that are idle for " + serverIdleTimeout.toSeconds()
                         + " s, and the pool keeps them for "
                         + (lifetime.isZero() ? "ever" : lifetime.toSeconds() + " s") + ".",
-                prefix + ".max-lifetime=" + shorter);
+                shorter < serverIdleTimeout.toMillis()
+                        ? prefix + ".max-lifetime=" + shorter
+                        : "Raise the server's idle timeout to a minute or more, as HikariCP accepts no max-lifetime below 30 s.");
     }
 
     /** For a pool that keeps no idle connections. */

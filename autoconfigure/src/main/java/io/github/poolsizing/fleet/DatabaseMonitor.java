@@ -12,11 +12,9 @@ import io.github.poolsizing.gate.Gate;
 import io.github.poolsizing.hikari.GatedPool;
 import io.github.poolsizing.sizing.Finding;
 import io.github.poolsizing.sizing.Observed;
-import io.github.poolsizing.sizing.Plan;
 import io.github.poolsizing.sizing.PoolSettings;
 import io.github.poolsizing.sizing.Server;
 import io.github.poolsizing.sizing.Sizing;
-import java.math.BigDecimal;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
@@ -237,11 +235,6 @@ public final class DatabaseMonitor {
 
     public Optional<Duration> serverIdleTimeout() {
         return Optional.ofNullable(server.idleTimeout().value());
-    }
-
-    /** Null leaves an input as it is. */
-    public Plan whatIf(@Nullable Integer replicas, @Nullable BigDecimal databaseCores) {
-        return Sizing.whatIf(settings.declared(), observed(server, replicaCount), replicas, databaseCores);
     }
 
     public void poolWasUsed(int atOnce) {

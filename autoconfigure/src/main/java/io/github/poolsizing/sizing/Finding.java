@@ -14,6 +14,7 @@ public record Finding(String code, String message, String action, boolean urgent
             "FIXED_SIZE_OVER_LIMIT",
             "FLOOR_ABOVE_CEILING",
             "LIFETIME_ABOVE_IDLE_TIMEOUT",
+            "HELD_AFTER_REQUEST",
             "WOULD_REFUSE",
             "TUNER_FAILED");
 

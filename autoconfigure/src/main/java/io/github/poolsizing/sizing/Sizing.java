@@ -6,7 +6,6 @@ import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.Locale;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 
 /**
  * The starting size of a pool, as a pure function of its inputs.
@@ -41,12 +40,6 @@ public final class Sizing {
 
     public static Plan plan(Declared declared, Observed observed) {
         return new Sizing(declared, observed).plan();
-    }
-
-    /** The plan if exactly so many replicas ran, or the database had so many cores. Null leaves an input as it is. */
-    public static Plan whatIf(
-            Declared declared, Observed observed, @Nullable Integer replicas, @Nullable BigDecimal databaseCores) {
-        return new Scenario(replicas, databaseCores, null, null).plan(declared, observed);
     }
 
     private Plan plan() {

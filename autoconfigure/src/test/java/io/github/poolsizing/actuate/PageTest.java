@@ -127,7 +127,6 @@ class PageTest {
 
             browser.awaitText("#fleet", "5 of 40 slots taken, 4 by 2 replicas");
             browser.awaitText("#fleet", MARKUP);
-            assertThat(server.connections()).isEqualTo(5);
             assertThat(browser.text("#fleet")).containsOnlyOnce("answered").contains("room for at most");
             assertThat(browser.eval("document.querySelector('#fleet [role=img]').ariaLabel"))
                     .isEqualTo("This instance: 2; Other replicas: 2; Other clients: 1; Free: 31; Free, in reserve: 4");

@@ -16,6 +16,7 @@ import java.sql.SQLException;
 import java.time.Duration;
 import java.util.concurrent.CountDownLatch;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.parallel.Execution;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -70,6 +71,7 @@ class VerdictScenariosTest {
 
     @Test
     @Execution(CONCURRENT)
+    @Tag("long")
     void aSaturatedDatabaseIsNamedThoughNoCallerWaits() throws SQLException {
         rig.start("poolsizing.min-size=10", CORES + 1);
         rig.load(10, () -> rig.shop.query("select sum(sqrt(n)) from generate_series(1, 200000) n"));

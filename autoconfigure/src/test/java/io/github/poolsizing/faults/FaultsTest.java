@@ -228,7 +228,8 @@ class FaultsTest {
     }
 
     private static Crowd load(App app) {
-        return Crowd.of(12, () -> app.execute("select pg_sleep(0.02)"));
+        // Equal sleeps would end in step, and the server would then show them all between two statements.
+        return Crowd.of(12, () -> app.execute("select pg_sleep(0.01 + 0.02 * random())"));
     }
 
     private static HikariDataSource plain(String url, Database database) {

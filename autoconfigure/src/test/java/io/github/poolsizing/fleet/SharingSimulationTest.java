@@ -7,11 +7,13 @@ import java.util.IntSummaryStatistics;
 import java.util.List;
 import java.util.Random;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.MethodSource;
 
 /** The sharing rule on a {@link SimulatedServer}. With 97 usable slots the reserve is 10 and the budget 87. */
+@Tag("long")
 class SharingSimulationTest {
 
     private static final int ALL = 10_000;

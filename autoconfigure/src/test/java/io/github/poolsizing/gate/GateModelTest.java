@@ -3,9 +3,11 @@ package io.github.poolsizing.gate;
 import io.github.poolsizing.fixture.Program;
 import java.nio.file.Path;
 import java.util.List;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** Runs {@link GateModel} in a JVM of its own, because Lincheck rewrites the JDK's classes as well as ours. */
+@Tag("long")
 class GateModelTest {
 
     @Test

@@ -3,12 +3,14 @@ package io.github.poolsizing.simulation;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.MethodSource;
 
 /** Replicas start one after another, with unequal load and clocks up to 2 s apart. */
+@Tag("long")
 class FleetTest {
 
     /** Long holds on a database that is full at about 55 connections, well within the ceilings. */

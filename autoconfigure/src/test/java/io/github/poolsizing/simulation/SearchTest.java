@@ -6,11 +6,13 @@ import java.util.List;
 import java.util.function.LongToDoubleFunction;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
 /** One replica matches the size that a sweep finds. Each figure is the median of five seeds, beside the same noise. */
+@Tag("long")
 class SearchTest {
 
     static Stream<Load> benchmarked() {
