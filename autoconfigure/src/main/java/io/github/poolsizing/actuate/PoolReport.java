@@ -209,8 +209,8 @@ public record PoolReport(
                 rounded(saturation(active, status.size())),
                 rounded(status.throughput()),
                 pool.timeouts(),
-                pool.gate().refused(),
-                pool.gate().wouldRefuse(),
+                pool.gate().flows().refused(),
+                pool.gate().flows().wouldRefuse(),
                 Millis.of(pool.gate().waits()),
                 Millis.of(pool.gate().holds()));
     }

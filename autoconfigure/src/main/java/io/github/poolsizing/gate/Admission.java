@@ -1,7 +1,6 @@
 package io.github.poolsizing.gate;
 
 import io.github.poolsizing.gate.NotAdmittedException.Reason;
-import java.util.List;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -57,12 +56,12 @@ final class Admission {
     private long statementsEnded;
     private boolean closed;
 
-    Admission(GateClock clock, IntSupplier open, LeaseTable leases, GateStatistics statistics) {
+    Admission(GateClock clock, IntSupplier open, LeaseTable leases, FlowTable flows, GateStatistics statistics) {
         this.clock = clock;
         this.open = open;
         this.leases = leases;
         this.statistics = statistics;
-        this.flows = new FlowTable(leases, clock.nanos());
+        this.flows = flows;
     }
 
     /** Admits a first borrow if nobody waits, no rule could be against it and the pool has a connection open for it. */
@@ -116,26 +115,6 @@ final class Admission {
         });
     }
 
-    /** Notes a caller who waits in the pool itself, and whether it would have been refused. */
-    void startWatching(Waiter waiter) {
-        locked(() -> {
-            enrol(waiter);
-            FlowAccount flow = waiter.account();
-            flow.inPool.add(waiter);
-            if (waiter.refusable && flow.quota != null && flow.inPool.size() > flow.quota.waiting()) {
-                flow.wouldRefuse++;
-                statistics.wouldRefuse.increment();
-            }
-        });
-    }
-
-    void stopWatching(Waiter waiter, boolean served) {
-        locked(() -> {
-            waiter.account().inPool.remove(waiter);
-            waiter.account().waited(waiter, served, clock.nanos());
-        });
-    }
-
     void limitFlows(Map<Object, FlowQuota> quotas) {
         locked(() -> {
             flows.setQuotas(quotas);
@@ -143,14 +122,6 @@ final class Admission {
             flows.all().stream().filter(flow -> flow.quota != null).toList().forEach(this::serveWithinQuota);
             serve();
         });
-    }
-
-    List<FlowReading> readFlows(boolean countHolders) {
-        return lockedGet(() -> flows.read(countHolders, clock.nanos()));
-    }
-
-    long takeReturnedByOthers() {
-        return lockedGet(flows::takeReturnedByOthers);
     }
 
     boolean isWatcher(Waiter waiter) {
@@ -323,7 +294,8 @@ final class Admission {
         serve();
     }
 
-    private void enrol(Waiter waiter) {
+    /** Under the lock. */
+    void enrol(Waiter waiter) {
         waiter.ticket = queue.nextTicket();
         if (waiter.depth() == 1) {
             waiter.flow = flows.arrived(waiter.lease, waiter.arrivedAt);
@@ -453,7 +425,7 @@ final class Admission {
                 closed || flows.anyOverloaded() ? 0 : AdmissionRules.unconditional(limits, nesting, open.getAsInt());
     }
 
-    private <T> T lockedGet(Supplier<T> question) {
+    <T> T lockedGet(Supplier<T> question) {
         lock.lock();
         try {
             return question.get();
@@ -462,7 +434,7 @@ final class Admission {
         }
     }
 
-    private void locked(Runnable action) {
+    void locked(Runnable action) {
         lock.lock();
         try {
             action.run();

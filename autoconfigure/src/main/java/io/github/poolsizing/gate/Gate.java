@@ -6,8 +6,6 @@ import java.sql.Connection;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
-import java.util.function.Consumer;
 import java.util.function.IntSupplier;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
@@ -31,6 +29,7 @@ public final class Gate {
     private final Predicate<Connection> closed;
     private final LeaseTable leases = new LeaseTable();
     private final GateStatistics statistics;
+    private final GateFlows flows;
     private final Tracer tracer = new Tracer();
 
     /** Weak, so that a container's thread keeps none of our classes after a redeploy. A lease keeps its borrower. */
@@ -53,7 +52,9 @@ public final class Gate {
         this.open = open;
         this.closed = closed;
         this.statistics = new GateStatistics(leases, clock.nanos());
-        this.admission = new Admission(clock, open, leases, statistics);
+        FlowTable table = new FlowTable(leases, clock.nanos());
+        this.admission = new Admission(clock, open, leases, table, statistics);
+        this.flows = new GateFlows(this, admission, table, statistics);
     }
 
     /** Sets who hears of nested borrows and of those in web requests, or with {@code everyBorrow} of all. */
@@ -138,20 +139,6 @@ public final class Gate {
         return admission.out() >= open.getAsInt();
     }
 
-    /**
-     * For a gate that only counts: notes a web request that is about to wait in the pool itself, so that its flow shows
-     * in the readings. Returns what to tell whether it got a connection, or null for any other caller.
-     */
-    public @Nullable Consumer<Boolean> watchWait() {
-        Flow request = Flow.current();
-        if (request == null) {
-            return null;
-        }
-        Waiter waiter = new Waiter(new Lease(borrower(), 1, Flow.of(request)), clock.nanos(), 0, request);
-        admission.startWatching(waiter);
-        return served -> admission.stopWatching(waiter, served);
-    }
-
     /** Notes the connection that the pool gave for a lease. */
     public void lent(Lease lease, Connection connection) {
         boolean atOnce = lease.direct && lease.slot != null && lease.admittedAt - lease.slot.lastReturnAt < UNTESTED;
@@ -194,24 +181,8 @@ public final class Gate {
         admission.limit(limits);
     }
 
-    /** Sets the quotas by {@link FlowReading#key}. Every other flow has none. */
-    public void limitFlows(Map<Object, FlowQuota> quotas) {
-        admission.limitFlows(quotas);
-    }
-
-    /** The flows that were seen while callers queued, or while {@code countHolders} was set. For one reader. */
-    public List<FlowReading> readFlows(boolean countHolders) {
-        return admission.readFlows(countHolders);
-    }
-
-    /** Requests that were refused early. */
-    public long refused() {
-        return statistics.refused.sum();
-    }
-
-    /** Requests that met the rule for that while the gate only counted. */
-    public long wouldRefuse() {
-        return statistics.wouldRefuse.sum();
+    public GateFlows flows() {
+        return flows;
     }
 
     /** The deepest nesting seen, at least 1. */
@@ -238,7 +209,7 @@ public final class Gate {
                 waiting(),
                 admission.longestWait(now),
                 longestHold,
-                admission.takeReturnedByOthers());
+                flows.takeReturnedByOthers());
     }
 
     /** Takes back the leases whose connection broke, or was closed by way of a result set or of metadata. */
@@ -303,7 +274,7 @@ public final class Gate {
         admission.close();
     }
 
-    private Borrower borrower() {
+    Borrower borrower() {
         WeakReference<Borrower> known = borrowers.get();
         Borrower borrower = known == null ? null : known.get();
         if (borrower == null) {

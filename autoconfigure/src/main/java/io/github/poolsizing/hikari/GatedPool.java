@@ -280,7 +280,7 @@ public final class GatedPool {
     /** The caller waits in HikariCP, as it would without the starter. */
     private Connection countAfterWait(Wait wait) throws SQLException {
         wait.begin();
-        Consumer<Boolean> watch = gate.watchWait();
+        Consumer<Boolean> watch = gate.flows().watchWait();
         boolean served = false;
         try {
             Connection connection = count(fromSource, 0);

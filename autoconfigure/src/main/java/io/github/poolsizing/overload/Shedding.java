@@ -43,7 +43,7 @@ public final class Shedding {
         // A connection that replaces another is no growth, so only a new high since the queue began counts.
         sinceGrowth = open > mostOpen ? 0 : sinceGrowth + seconds;
         ServerLoad server = threads.load();
-        readings = gate.readFlows(server.backlog() > 0);
+        readings = gate.flows().read(server.backlog() > 0);
         threads.atPool(readings);
         mostOpen = readings.stream().anyMatch(flow -> flow.waiting() > 0) ? Math.max(mostOpen, open) : open;
 
@@ -91,7 +91,7 @@ public final class Shedding {
     private void apply(Map<Object, FlowQuota> next) {
         if (!next.equals(quotas)) {
             quotas = next;
-            gate.limitFlows(next);
+            gate.flows().limit(next);
         }
     }
 }

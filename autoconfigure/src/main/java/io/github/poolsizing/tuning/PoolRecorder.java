@@ -82,7 +82,7 @@ public final class PoolRecorder {
                 pool.waiting(),
                 longestWait,
                 timeouts,
-                pool.gate().refused(),
+                pool.gate().flows().refused(),
                 controller.advising()));
 
         sinceFindings += sample.seconds();

@@ -130,15 +130,15 @@ class FairTurnsTest {
         Borrow nested = holders.get(0).nest();
         Borrow quick = pool.request(Route.QUICK);
 
-        pool.gate.limitFlows(Map.of(Route.SLOW, new FlowQuota(2, 100, "too slow")));
+        pool.gate.flows().limit(Map.of(Route.SLOW, new FlowQuota(2, 100, "too slow")));
 
         assertThat(second.refusal()).isEqualTo(Reason.OVERLOADED);
         assertThat(pool.request(Route.SLOW).refusal()).isEqualTo(Reason.OVERLOADED);
         assertThat(List.of(first, later, nested, quick)).allMatch(Borrow::waits);
-        assertThat(pool.gate.refused()).isEqualTo(2);
+        assertThat(pool.gate.flows().refused()).isEqualTo(2);
         assertThat(pool.gate.waiting()).isEqualTo(4);
 
-        pool.gate.limitFlows(Map.of());
+        pool.gate.flows().limit(Map.of());
         assertThat(pool.request(Route.SLOW).waits()).isTrue();
     }
 
@@ -150,8 +150,8 @@ class FairTurnsTest {
             Flow.enterHandler(Route.SLOW);
             pool.gate.acquire(0).release();
             pool.outsideSql(1, Route.SLOW);
-            pool.gate.readFlows(true);
-            pool.gate.limitFlows(Map.of(Route.SLOW, new FlowQuota(0, 1, "too slow")));
+            pool.gate.flows().read(true);
+            pool.gate.flows().limit(Map.of(Route.SLOW, new FlowQuota(0, 1, "too slow")));
             assertThat(refusal()).isEqualTo(Reason.TIMED_OUT);
 
             Flow.enterRequest(false, 0);
@@ -187,8 +187,8 @@ class FairTurnsTest {
     void aQuotaOnThreadsRefusesEvenWhereConnectionsAreFree() {
         pool.adaptive(50, 10, 2);
         List<Borrow> holders = pool.outsideSql(5, Route.SLOW);
-        pool.gate.readFlows(true);
-        pool.gate.limitFlows(Map.of(Route.SLOW, new FlowQuota(1, 5, "too many threads")));
+        pool.gate.flows().read(true);
+        pool.gate.flows().limit(Map.of(Route.SLOW, new FlowQuota(1, 5, "too many threads")));
 
         assertThat(pool.request(Route.SLOW).refusal()).isEqualTo(Reason.OVERLOADED);
         holders.get(0).release();
@@ -206,7 +206,7 @@ class FairTurnsTest {
                     .limit(4)
                     .forEach(holders::add);
             Borrow slow = busy.request(Route.SLOW);
-            busy.gate.limitFlows(Map.of(Route.SLOW, new FlowQuota(5, 100, "too slow")));
+            busy.gate.flows().limit(Map.of(Route.SLOW, new FlowQuota(5, 100, "too slow")));
 
             holders.get(0).release();
             assertThat(slow.waits()).isTrue();
@@ -227,7 +227,7 @@ class FairTurnsTest {
         for (int i = 0; i < 3 * FlowTable.MOST; i++) {
             waiters.add(pool.borrow(i + " x"));
         }
-        assertThat(pool.gate.readFlows(false)).hasSize(FlowTable.MOST + 1);
+        assertThat(pool.gate.flows().read(false)).hasSize(FlowTable.MOST + 1);
 
         holder.release();
         while (!waiters.isEmpty()) {
@@ -236,7 +236,7 @@ class FairTurnsTest {
             next.release();
         }
         pool.advance(Duration.ofMinutes(6));
-        assertThat(pool.gate.readFlows(false)).isEmpty();
+        assertThat(pool.gate.flows().read(false)).isEmpty();
     }
 
     @Test
@@ -246,6 +246,6 @@ class FairTurnsTest {
         quiet.outsideSql(3, Route.SLOW);
         quiet.borrow(Route.QUICK).release();
 
-        assertThat(quiet.gate.readFlows(false)).isEmpty();
+        assertThat(quiet.gate.flows().read(false)).isEmpty();
     }
 }

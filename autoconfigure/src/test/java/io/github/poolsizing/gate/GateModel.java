@@ -140,7 +140,7 @@ public final class GateModel {
         int stillHeld = held == null || held.returned() ? 0 : 1;
         require(gate.admitted() == stillHeld, "a permit was lost or returned twice");
         require(gate.waiting() == 0, "the count of waiters is wrong");
-        require(gate.refused() == refusals.get(), "a refusal was counted and not delivered");
+        require(gate.flows().refused() == refusals.get(), "a refusal was counted and not delivered");
     }
 
     private void perform(Step step) throws NotAdmittedException, InterruptedException {
@@ -163,7 +163,7 @@ public final class GateModel {
             case CLOSE -> gate.close();
             case REQUEST -> request();
             case SET_QUOTA_AND_RELEASE -> {
-                gate.limitFlows(Map.of(Step.REQUEST, new FlowQuota(0, 1, "overloaded")));
+                gate.flows().limit(Map.of(Step.REQUEST, new FlowQuota(0, 1, "overloaded")));
                 held.release();
             }
             case VISIT -> visit(PATIENT);
