@@ -307,7 +307,7 @@ final class Admission {
         FlowQuota quota = flow == null || !limits.limiting() ? null : flow.quota;
         if (flow != null && quota != null) {
             flows.count(clock.nanos());
-            refuseBeyond(quota.inAll() - flow.held, flow, quota);
+            refuseBeyond(quota.inAll() - flow.holdingThreads, flow, quota);
             serve();
             refuseBeyond(quota.waiting(), flow, quota);
         }

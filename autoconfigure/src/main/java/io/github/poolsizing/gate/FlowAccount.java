@@ -25,6 +25,7 @@ final class FlowAccount {
 
     // As of the table's last count.
     int held;
+    int holdingThreads;
     long heldFor;
 
     long lastSeen;
@@ -79,7 +80,7 @@ final class FlowAccount {
         return new FlowReading(
                 key,
                 Flow.ofRequests(key),
-                held,
+                holdingThreads,
                 waiting(),
                 arrived,
                 served,

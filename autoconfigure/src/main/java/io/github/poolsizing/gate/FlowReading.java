@@ -5,7 +5,7 @@ package io.github.poolsizing.gate;
  *
  * @param key equal in all readings of one flow
  * @param ofRequests whether its callers are web requests that may be refused early
- * @param held its connections now
+ * @param held its threads that hold a connection now
  * @param waiting its first borrows that wait now
  * @param arrived those that have come to the queue so far
  * @param served those that have left it with a turn

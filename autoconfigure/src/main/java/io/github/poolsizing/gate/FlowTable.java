@@ -55,6 +55,7 @@ final class FlowTable {
         fade(now);
         for (FlowAccount account : all()) {
             account.held = 0;
+            account.holdingThreads = 0;
             account.heldFor = 0;
         }
         mostHeld = 0;
@@ -63,6 +64,7 @@ final class FlowTable {
             if (lease != null && !lease.own()) {
                 FlowAccount account = of(lease, now);
                 account.heldFor += age(lease, now);
+                account.holdingThreads += lease.depth == 1 && lease.withItsThread() ? 1 : 0;
                 mostHeld = Math.max(mostHeld, ++account.held);
             }
         }

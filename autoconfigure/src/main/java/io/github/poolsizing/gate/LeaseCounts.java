@@ -41,7 +41,7 @@ record LeaseCounts(int out, int connecting, int inSql, int overdue, int blocked,
             } else if (phase == Lease.ADMITTED || (!late && (phase == Lease.STARTING || pausesCount))) {
                 inSql++;
             }
-            blocked += lease.borrower.waiting && !lease.handedOff() ? 1 : 0;
+            blocked += lease.borrower.waiting && lease.withItsThread() ? 1 : 0;
             youngestAge = Math.min(youngestAge, now - lease.admittedAt);
         }
         int unlisted = Math.max(0, out - listed);

@@ -12,11 +12,12 @@ import java.util.Set;
  * @param ofMostThreads whether the requests at all pools take over half of the threads
  * @param largest the threads of the flow that takes most at one pool
  * @param flows how many count
+ * @param outsiders the threads of those that do not
  * @param othersAsk whether a flow that does not count has asked lately, while half of the threads were busy
  */
-public record Crowding(boolean ofMostThreads, int largest, int flows, boolean othersAsk) {
+public record Crowding(boolean ofMostThreads, int largest, int flows, int outsiders, boolean othersAsk) {
 
-    static final Crowding NONE = new Crowding(false, 0, 0, false);
+    static final Crowding NONE = new Crowding(false, 0, 0, 0, false);
 
     static Crowding of(int threads, List<FlowReading> atAllPools, Set<Object> asking) {
         List<FlowReading> requests =
@@ -28,8 +29,12 @@ public record Crowding(boolean ofMostThreads, int largest, int flows, boolean ot
                 .toList();
         // A borrow in a filter is not of its handler's flow, so a single handler would pass for another.
         boolean othersAsk = asking.size() > 1 && !crowd.containsAll(asking);
-        return new Crowding(
-                2 * requests.stream().mapToInt(Crowding::threads).sum() > threads, largest, crowd.size(), othersAsk);
+        int all = requests.stream().mapToInt(Crowding::threads).sum();
+        int outsiders = requests.stream()
+                .mapToInt(Crowding::threads)
+                .filter(each -> 2 * each < largest)
+                .sum();
+        return new Crowding(2 * all > threads, largest, crowd.size(), outsiders, othersAsk);
     }
 
     boolean includes(FlowReading flow) {

@@ -43,13 +43,9 @@ final class FlowWatch {
 
     private final Trend callers = new Trend();
     private final Trend arrivals = new Trend();
+    private final ServiceRate service = new ServiceRate();
     private @Nullable FlowReading before;
     private double now;
-
-    // While callers waited, over the last few seconds.
-    private double served;
-    private double servedIn;
-    private double lastServed;
 
     private double lateSince;
     private double lastLate = Double.NEGATIVE_INFINITY;
@@ -111,24 +107,18 @@ final class FlowWatch {
         now += Math.min(seconds, RequestThreads.LONGEST_STEP);
         callers.add(now, (long) flow.held() + flow.waiting() + server.backlog());
         arrivals.add(now, flow.arrived());
-        if (flow.waiting() > 0 && seconds <= RequestThreads.LONGEST_STEP) {
-            double kept = Math.exp(-seconds / 3);
-            served = kept * served + Math.max(0, flow.served() - last.served());
-            servedIn = kept * servedIn + seconds;
-        }
-        lastServed = flow.served() > last.served() ? now : lastServed;
+        service.add(now, seconds, Math.max(0, flow.served() - last.served()), flow);
         if (flow.refused() + flow.wouldRefuse() > last.refused() + last.wouldRefuse()) {
             lastRefusal = now;
         }
     }
 
     private FlowQuota quota(FlowReading flow, ServerLoad server, double maxWait) {
-        double rate = servedIn == 0 ? 0 : served / servedIn;
         double allowed = crowdOf > 0 ? Math.min(THREAD_WAIT, maxWait) : maxWait;
         // A flow that is not being served may be in a short outage, after which a plain pool would serve its waiters.
-        int waiting = now - lastServed > 1 || rate == 0
-                ? Integer.MAX_VALUE
-                : (int) Math.max(1, PART * allowed * rate - server.backlog());
+        int waiting = service.steady(now)
+                ? (int) Math.max(1, PART * allowed * service.perSecond() - server.backlog())
+                : Integer.MAX_VALUE;
         if (crowdOf == 0) {
             String reason = String.format(
                     Locale.ROOT,
@@ -137,9 +127,10 @@ final class FlowWatch {
                     maxWait);
             return new FlowQuota(waiting, Integer.MAX_VALUE, reason);
         }
+        int outsiders = server.crowding().includes(flow) ? server.crowding().outsiders() : 0;
         return new FlowQuota(
                 waiting,
-                (int) Math.max(1, PART * server.threads() / crowdOf),
+                (int) Math.max(1, (PART * server.threads() - outsiders) / crowdOf),
                 flow.name() + (crowdOf > 1 ? " and other routes" : "") + " took most of the " + server.threads()
                         + " request threads, and other requests waited for one.");
     }

@@ -157,6 +157,11 @@ class FlowWatchTest {
 
         assertThat(waiting).hasSize(150);
         assertThat(backlog).isEmpty();
+
+        long before = refused;
+        capacity = 300;
+        run(5, 100);
+        assertThat(refused).as("after the outage").isEqualTo(before);
     }
 
     @Test
@@ -164,7 +169,7 @@ class FlowWatchTest {
         List<FlowReading> flows = List.of(taking("a", 70), taking("b", 65), taking("c", 60), taking("quick", 5));
         Crowding three = Crowding.of(THREADS, flows, Set.of("a", "b", "quick"));
 
-        assertThat(three).isEqualTo(new Crowding(true, 70, 3, true));
+        assertThat(three).isEqualTo(new Crowding(true, 70, 3, 5, true));
         assertThat(flows).map(three::includes).containsExactly(true, true, true, false);
         assertThat(Crowding.of(THREADS, flows, Set.of("a", "b", "c")).othersAsk())
                 .isFalse();
