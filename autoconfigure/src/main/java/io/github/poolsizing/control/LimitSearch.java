@@ -245,7 +245,9 @@ final class LimitSearch {
         Setting lower = present.fewer(bounds, recent);
         boolean atCeiling = higher.equals(present) || sample.gate().active() >= bounds.ceiling() - 1;
         boolean canRise = present.suspended() || !(fewerAsFast || atCeiling);
+        // While connections are still opening, a lower limit looks level only because the pool has yet to reach it.
         boolean canFall = !lower.equals(present)
+                && !sample.opening()
                 && (!lower.suspended()
                         || affordable(bounds.alone() || round == null ? slot : round.slotMillis(), sample));
         boolean askMore = canRise && direction >= 0 && !more.settled();
