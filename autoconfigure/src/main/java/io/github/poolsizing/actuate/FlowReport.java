@@ -37,6 +37,6 @@ public record FlowReport(
                 PoolReport.rounded(1000 * flow.meanWait()),
                 flow.refused(),
                 flow.wouldRefuse(),
-                state.overload() != null);
+                state.overloaded());
     }
 }

@@ -5,7 +5,6 @@ import io.github.poolsizing.diagnosis.Holder;
 import io.github.poolsizing.diagnosis.Verdict;
 import io.github.poolsizing.history.Incident;
 import java.time.Instant;
-import java.time.temporal.ChronoUnit;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -25,8 +24,8 @@ public record IncidentReport(
     static IncidentReport of(Incident incident) {
         Instant end = incident.end();
         return new IncidentReport(
-                text(incident.start()),
-                end == null ? null : text(end),
+                PoolReport.text(incident.start()),
+                end == null ? null : PoolReport.text(end),
                 incident.verdicts(),
                 incident.worstWait().toMillis(),
                 incident.mostWaiting(),
@@ -34,9 +33,5 @@ public record IncidentReport(
                 incident.refusals(),
                 incident.holders().stream().map(PoolReport::rounded).toList(),
                 incident.actions());
-    }
-
-    private static String text(Instant time) {
-        return time.truncatedTo(ChronoUnit.MILLIS).toString();
     }
 }

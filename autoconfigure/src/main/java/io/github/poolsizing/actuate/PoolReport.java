@@ -89,7 +89,7 @@ public record PoolReport(
 
         static Change of(DecisionHistory.Entry entry) {
             return new Change(
-                    entry.time().truncatedTo(ChronoUnit.MILLIS).toString(),
+                    text(entry.time()),
                     entry.decision().ofLimit() ? "limit" : "size",
                     entry.decision().from(),
                     entry.decision().to(),
@@ -222,6 +222,10 @@ public record PoolReport(
                 rounded(holder.share()),
                 rounded(holder.outsideSql()),
                 rounded(holder.frees()));
+    }
+
+    static String text(Instant time) {
+        return time.truncatedTo(ChronoUnit.MILLIS).toString();
     }
 
     static double rounded(double value) {

@@ -2,6 +2,8 @@ package io.github.poolsizing.actuate;
 
 import io.github.poolsizing.settings.WhatIf;
 import io.github.poolsizing.sizing.Scenario;
+import io.github.poolsizing.tuning.PoolTuner;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import org.springframework.boot.actuate.endpoint.EndpointId;
 import org.springframework.boot.actuate.endpoint.OperationResponseBody;
@@ -56,11 +58,8 @@ public sealed class PoolSizingWebExtension implements OperationInvokerAdvisor {
             @Nullable String maxConnections,
             @Nullable String share,
             @Nullable String timeline) {
-        return reply(() -> {
-            Scenario scenario = WhatIf.read(replicas, databaseCores, maxConnections, share);
-            boolean withTimeline = withTimeline(timeline);
-            return endpoint.reportAll(tuner -> PoolReport.of(tuner, scenario, withTimeline));
-        });
+        return reply(
+                () -> endpoint.reportAll(view(WhatIf.read(replicas, databaseCores, maxConnections, share), timeline)));
     }
 
     @ReadOperation
@@ -71,11 +70,8 @@ public sealed class PoolSizingWebExtension implements OperationInvokerAdvisor {
             @Nullable String maxConnections,
             @Nullable String share,
             @Nullable String timeline) {
-        return reply(() -> {
-            Scenario scenario = WhatIf.read(replicas, databaseCores, maxConnections, share);
-            boolean withTimeline = withTimeline(timeline);
-            return endpoint.report(pool, tuner -> PoolReport.of(tuner, scenario, withTimeline));
-        });
+        return reply(() ->
+                endpoint.report(pool, view(WhatIf.read(replicas, databaseCores, maxConnections, share), timeline)));
     }
 
     /** Only an advisor sees the parameters that an operation does not declare. Boot offers it every operation. */
@@ -85,6 +81,11 @@ public sealed class PoolSizingWebExtension implements OperationInvokerAdvisor {
         boolean takesQuery = id.toString().equals("poolsizing")
                 && parameters.stream().anyMatch(parameter -> parameter.getName().equals("timeline"));
         return takesQuery ? new QueryCheck(parameters, invoker) : invoker;
+    }
+
+    private static Function<PoolTuner, PoolReport> view(Scenario scenario, @Nullable String timeline) {
+        boolean withTimeline = withTimeline(timeline);
+        return tuner -> PoolReport.of(tuner, scenario, withTimeline);
     }
 
     /** Takes text, because Boot's own conversion would refuse a bad value without naming its parameter. */

@@ -24,21 +24,25 @@ public record Crowding(boolean ofMostThreads, int largest, int flows, int outsid
                 atAllPools.stream().filter(FlowReading::ofRequests).toList();
         int largest = requests.stream().mapToInt(Crowding::threads).max().orElse(0);
         List<Object> crowd = requests.stream()
-                .filter(flow -> 2 * threads(flow) >= largest)
+                .filter(flow -> counts(flow, largest))
                 .map(FlowReading::key)
                 .toList();
         // A borrow in a filter is not of its handler's flow, so a single handler would pass for another.
         boolean othersAsk = asking.size() > 1 && !crowd.containsAll(asking);
         int all = requests.stream().mapToInt(Crowding::threads).sum();
         int outsiders = requests.stream()
+                .filter(flow -> !counts(flow, largest))
                 .mapToInt(Crowding::threads)
-                .filter(each -> 2 * each < largest)
                 .sum();
         return new Crowding(2 * all > threads, largest, crowd.size(), outsiders, othersAsk);
     }
 
     boolean includes(FlowReading flow) {
-        return ofMostThreads && 2 * threads(flow) >= largest;
+        return ofMostThreads && counts(flow, largest);
+    }
+
+    private static boolean counts(FlowReading flow, int largest) {
+        return 2 * threads(flow) >= largest;
     }
 
     private static int threads(FlowReading flow) {

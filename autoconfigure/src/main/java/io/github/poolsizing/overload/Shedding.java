@@ -19,8 +19,8 @@ public final class Shedding {
     /** A pool that has opened a connection within this many seconds is still growing. */
     private static final double GROWING = 0.5;
 
-    /** A flow as last read, with the reason why it is overloaded, if it is. */
-    public record FlowState(FlowReading reading, @Nullable String overload) {}
+    /** A flow as last read. */
+    public record FlowState(FlowReading reading, boolean overloaded) {}
 
     private final Gate gate;
     private final RequestThreads threads;
@@ -73,10 +73,7 @@ public final class Shedding {
 
     public List<FlowState> flows() {
         return readings.stream()
-                .map(flow -> {
-                    FlowQuota quota = quotas.get(flow.key());
-                    return new FlowState(flow, quota == null ? null : quota.reason());
-                })
+                .map(flow -> new FlowState(flow, quotas.containsKey(flow.key())))
                 .toList();
     }
 
