@@ -26,9 +26,12 @@ class EndpointTest {
             await().until(() -> database.connections() == 4);
             app.pool().setMaximumPoolSize(3);
             await().until(() -> app.size() == 3);
+            assertThat(app.report().size().recommended()).isEqualTo(4);
             Crowd holders = Crowd.holding(4, app.pool()).awaitDone(3);
             try (holders) {
                 await().until(() -> app.usage().waiting() == 1);
+                // No more is recommended for a queue that more connections are not known to cure.
+                await().until(() -> app.report().size().recommended() == 3);
                 String body = app.get("/actuator/poolsizing").body();
                 DocumentContext json = JsonPath.parse(JsonPath.<Object>read(body, "$.pools.dataSource"));
 
@@ -53,7 +56,7 @@ class EndpointTest {
                                 "current",
                                 3,
                                 "recommended",
-                                4,
+                                3,
                                 "formula",
                                 4,
                                 "floor",
