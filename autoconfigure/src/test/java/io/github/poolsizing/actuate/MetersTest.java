@@ -67,13 +67,16 @@ class MetersTest {
 
     @Test
     void theStartersMetersFollowThePool() {
+        Crowd.holding(2, app.pool()).awaitDone(2).close();
+        await().until(() -> gauge("poolsizing.size.recommended") == 3);
         try (Crowd holders = Crowd.holding(3, app.pool()).awaitDone(2)) {
             await().until(() -> gauge("poolsizing.waiting") == 1 && gauge("poolsizing.peak") == 2);
             assertThat(gauge("poolsizing.saturation")).isEqualTo(1);
             assertThat(gauge("poolsizing.size.ceiling")).isEqualTo(43);
             assertThat(gauge("poolsizing.size.guaranteed")).isEqualTo(43);
             assertThat(gauge("poolsizing.fleet.most.replicas")).isEqualTo(34);
-            assertThat(gauge("poolsizing.size.recommended")).isEqualTo(3);
+            // No more is recommended for a queue that more connections are not known to cure.
+            await().until(() -> gauge("poolsizing.size.recommended") == 2);
 
             app.pool().setMaximumPoolSize(6);
             holders.awaitDone(3);
