@@ -10,10 +10,8 @@ import io.github.poolsizing.sizing.Plan;
 import io.github.poolsizing.sizing.PoolSettings;
 import io.github.poolsizing.sizing.Sizing;
 import java.time.InstantSource;
-import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
-import java.util.OptionalDouble;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -169,18 +167,8 @@ public final class PoolController {
         return history;
     }
 
-    public List<Curve.Point> curve() {
-        return search.curve().bySize();
-    }
-
-    /** As {@link LimitSearch#gain}. */
-    public OptionalDouble gain() {
-        return search.gain();
-    }
-
-    /** As {@link LimitSearch#climbing}. */
-    public boolean climbing() {
-        return adaptive() && search.climbing();
+    public TrialResults trials() {
+        return search.results();
     }
 
     /** As {@link LimitSearch#suspended}. The {@link #target} differs for a moment during a trial or a lift. */
@@ -191,11 +179,6 @@ public final class PoolController {
     /** As {@link LimitSearch#liftSuspension}. */
     public void liftSuspension(boolean wanted) {
         search.liftSuspension(wanted);
-    }
-
-    /** As {@link LimitSearch#workload}. */
-    public int workload() {
-        return search.workload();
     }
 
     /** Sets whether callers wait for a reason that more connections are not known to cure. */

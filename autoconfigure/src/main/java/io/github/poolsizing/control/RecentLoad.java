@@ -1,10 +1,18 @@
 package io.github.poolsizing.control;
 
+import org.jspecify.annotations.Nullable;
+
 /** How a pool has lately done while callers queued, apart from trials and other disturbances. */
 final class RecentLoad {
 
+    /** Fewer say nothing about throughput. */
+    static final int LEAST_BORROWS = 5;
+
+    /** The shortest time over which a load is taken to be steady. */
+    private static final double STEADY_SECONDS = 0.15;
+
     private Totals totals = Totals.NONE;
-    private double smoothedSlot = Timetable.SHORTEST_SLOT;
+    private double smoothedSlot = Timetable.SHORTEST_SLOT / 2.0;
     private double queueing;
     private double queueSeconds;
     private double sinceGrowth;
@@ -20,13 +28,22 @@ final class RecentLoad {
         queueSeconds = queueing > 0.6 ? queueSeconds + sample.seconds() : 0;
         settling = Math.max(settling - sample.seconds(), sample.open() < open ? 0.1 : -1);
         sinceGrowth = sample.open() > open ? 0 : sinceGrowth + sample.seconds();
+        if (sample.open() > open && !inTrial) {
+            totals = totals.times(0.3); // what went before was measured on a smaller pool
+        }
         open = sample.open();
         if (queue && settling < -sample.seconds() && !inTrial) {
             // It fades with time, but never faster than borrows end, so it always holds a few dozen.
             double fade = Math.min(sample.seconds() / 0.4, sample.gate().succeeded() / 40.0);
-            totals = totals.times(Math.exp(-fade)).plus(sample);
+            totals = (leapt(sample) ? Totals.NONE : totals.times(Math.exp(-fade))).plus(sample);
             smoothedSlot *= Math.pow(Timetable.neededSlot(totals) / smoothedSlot, sample.seconds() / 5);
         }
+    }
+
+    /** True where short borrows end far faster than lately, as after a stall, which would take seconds to fade. */
+    private boolean leapt(Sample sample) {
+        return sample.gate().meanHold() < sample.seconds()
+                && sample.gate().succeeded() > 2 * totals.rate() * sample.seconds() + 20;
     }
 
     /** The last half second or so with a queue. */
@@ -47,14 +64,34 @@ final class RecentLoad {
         return queueSeconds;
     }
 
+    /** Whether a queue stands, and enough is known to compare a trial with. */
+    boolean telling() {
+        return queueSeconds > STEADY_SECONDS
+                && totals.seconds() > STEADY_SECONDS / 2
+                && totals.succeeded() >= LEAST_BORROWS;
+    }
+
     /** Whether a connection has just opened, so that throughput may still be rising. */
     boolean growing() {
-        return sinceGrowth < 0.15;
+        return sinceGrowth < STEADY_SECONDS;
     }
 
     /** The slot that a trial needs, smoothed over seconds so that replicas with one workload choose one length. */
-    long smoothedSlot() {
-        return Math.round(smoothedSlot);
+    double smoothedSlot() {
+        return smoothedSlot;
+    }
+
+    /** Whether throughput or hold time has changed by this factor, either way. */
+    boolean differsFrom(@Nullable Totals earlier, double factor) {
+        return slowerThan(earlier, factor) || (earlier != null && slower(earlier, totals, factor));
+    }
+
+    boolean slowerThan(@Nullable Totals earlier, double factor) {
+        return earlier != null && slower(totals, earlier, factor);
+    }
+
+    private boolean slower(Totals one, Totals other, double factor) {
+        return exceeds(other.rate(), one.rate(), factor) || exceeds(one.hold(), other.hold(), factor);
     }
 
     /** True if the first is above the second by this factor, and by more than the count of recent borrows explains. */

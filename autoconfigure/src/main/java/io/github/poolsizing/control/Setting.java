@@ -8,38 +8,52 @@ import io.github.poolsizing.gate.GateLimits.Scope;
  */
 record Setting(int limit, Scope scope) {
 
+    static Setting ofFormula(Bounds bounds) {
+        return new Setting(bounds.formula(), Scope.ABOVE_BASELINE);
+    }
+
     boolean suspended() {
         return scope != Scope.ABOVE_BASELINE;
     }
 
+    boolean countsPauses() {
+        return scope == Scope.WITH_PAUSES;
+    }
+
+    Setting within(Bounds bounds) {
+        return new Setting(Math.min(limit, bounds.ceiling()), scope);
+    }
+
     /** A step up from what is in SQL now. A limit that the baseline exceeds anyway would otherwise move nothing. */
     Setting more(Bounds bounds, Totals recent) {
-        if (scope == Scope.WITH_PAUSES) {
-            return new Setting(limit, Scope.ALWAYS);
-        }
         int baseline = bounds.baseline();
         int now = !exceeded(recent) ? limit : 2 * recent.meanInSql() > baseline ? baseline : baseline / 2;
         int next = (int) Math.ceil(step(bounds) * Math.max(limit, now));
-        boolean stillSuspended = suspended() && next < baseline;
-        return new Setting(Math.min(next, bounds.ceiling()), stillSuspended ? Scope.ALWAYS : Scope.ABOVE_BASELINE);
+        if (suspended() && next < baseline) {
+            return new Setting(next, scope);
+        }
+        return countsPauses() ? ofFormula(bounds) : new Setting(next, Scope.ABOVE_BASELINE).within(bounds);
     }
 
-    /** A step down. The first one below the baseline goes straight to the formula. */
+    /**
+     * A step down. The first one below the baseline goes straight to the formula. Where a lower limit in SQL would be too
+     * large a step, or none is left, the next one counts pauses.
+     */
     Setting fewer(Bounds bounds, Totals recent) {
-        if (limit > bounds.baseline()) {
-            return new Setting(Math.max(bounds.baseline(), (int) (limit / step(bounds))), Scope.ABOVE_BASELINE);
+        int next = Math.max(1, (int) (limit / step(bounds)));
+        if (!suspended() && limit > bounds.baseline()) {
+            return new Setting(Math.max(bounds.baseline(), next), Scope.ABOVE_BASELINE);
         }
         if (!suspended()) {
-            int next = exceeded(recent) ? Math.min(bounds.formula(), limit) : limit / 2;
+            next = exceeded(recent) ? Math.min(bounds.formula(), limit) : limit / 2;
             next = Math.max(1, Math.min(next, bounds.baseline() / 2));
-            boolean hardlyPauses = recent.active() - recent.inSql() < 0.5 * next * recent.seconds();
+            boolean hardlyPauses = recent.meanOut() - recent.meanInSql() < 0.5 * next;
             return new Setting(next, hardlyPauses ? Scope.WITH_PAUSES : Scope.ALWAYS);
         }
-        boolean pausesAreShort = recent.active() < (2 * limit + 1) * recent.seconds();
-        if (scope == Scope.ALWAYS && pausesAreShort) {
-            return new Setting(limit, Scope.WITH_PAUSES);
+        if (!countsPauses() && recent.meanOut() < (limit == 1 ? bounds.baseline() : 2 * limit + 1)) {
+            return new Setting(Math.max(limit, (int) Math.round(recent.meanOut() / 2)), Scope.WITH_PAUSES);
         }
-        return new Setting(Math.max(1, limit / 2), scope);
+        return new Setting(next, scope);
     }
 
     /** True if it is the baseline, and not the limit, that lets callers in. */

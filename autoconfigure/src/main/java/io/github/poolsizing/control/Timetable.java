@@ -1,66 +1,64 @@
 package io.github.poolsizing.control;
 
-import java.util.List;
-import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /**
  * When replicas run their trials, by the database's clock.
  *
  * <p>A replica that tries a higher limit on its own gains by taking database time from the others, and a fleet of such
  * replicas escalates. One that tries a lower limit on its own loses. When all move together, each measures the gain of
- * all. So time is cut into rounds of four slots, and eight rounds make a cycle: more, fewer three times, more, and a
- * rest. A move to fewer is made only after the third, so that all make it at once.
+ * all. So time is cut into rounds of two slots, and twelve rounds make a cycle: six for fewer, a rest, two for more, and
+ * another rest. A replica moves only after a question's last round, so that all move at once.
  */
 final class Timetable {
 
-    static final long SHORTEST_SLOT = 200;
-    private static final long LONGEST_SLOT = 12_800;
+    static final long SHORTEST_SLOT = 300;
 
-    /** What a round is for. */
-    enum Purpose {
-        MORE,
-        FEWER,
-        /** For those to whom the round before has left the question open. */
-        FEWER_AGAIN,
-        FEWER_LAST,
-        REST
-    }
+    private static final long LONGEST_SLOT = 19_200;
+    private static final int ROUNDS = 12;
+    private static final int FOR_FEWER = 6;
+    private static final int FIRST_FOR_MORE = 9;
 
-    private static final List<Purpose> CYCLE = List.of(
-            Purpose.MORE,
-            Purpose.FEWER,
-            Purpose.FEWER_AGAIN,
-            Purpose.FEWER_LAST,
-            Purpose.MORE,
-            Purpose.REST,
-            Purpose.REST,
-            Purpose.REST);
-
-    /** A round that begins at {@code start} on the shared clock. */
-    record Round(long start, long slotMillis, Purpose purpose) {}
+    /** The time for one trial. {@code left} is how many further rounds its question has. */
+    record Round(long start, long slotMillis, boolean more, boolean first, int left) {}
 
     private Timetable() {}
 
-    /** Long enough for the pool to react to a new limit, and for enough borrows to end. */
-    static long neededSlot(Totals recent) {
-        double seconds = Math.max(4 * recent.held(), 40 * recent.seconds()) / Math.max(1, recent.succeeded());
-        return (long) Math.max(SHORTEST_SLOT, Math.min(1000 * seconds, LONGEST_SLOT));
+    /** Long enough for a hold and a half, and for eight borrows. Longer slots would leave a fleet too few trials. */
+    static double neededSlot(Totals recent) {
+        return Math.max(SHORTEST_SLOT / 2.0, Math.min(recent.millisFor(1.5, 8), LONGEST_SLOT));
     }
 
-    /** The round that begins about now. Slots come in few lengths, so that replicas agree on theirs. */
-    static Optional<Round> beginning(Sample sample, long neededSlot, boolean alone) {
-        // Replicas switch up to a sample apart, which spoils both ends of a slot. A fifth of the needed length still
-        // shows
-        // a large effect.
-        long slot = alone ? SHORTEST_SLOT : 2 * SHORTEST_SLOT;
-        while (slot < (alone ? neededSlot : neededSlot / 5)) {
-            slot *= alone ? 2 : 8;
+    /**
+     * The round that begins about now, if it is for a trial. Slots come in few lengths, so that replicas agree on theirs.
+     * More costs throughput where fewer have proved faster, so {@code suspended} replicas try it every other cycle.
+     */
+    static @Nullable Round beginning(Sample sample, double neededSlot, boolean suspended) {
+        long slot = SHORTEST_SLOT;
+        while (slot < neededSlot) {
+            slot *= 4;
         }
-        long round = Math.floorDiv(sample.aheadMillis(), 4 * slot);
-        long start = round * 4 * slot;
-        Purpose purpose = CYCLE.get(Math.floorMod(round, CYCLE.size()));
-        return sample.aheadMillis() - start < slot / 2
-                ? Optional.of(new Round(start, slot, purpose))
-                : Optional.empty();
+        long number = Math.floorDiv(sample.aheadMillis(), 2 * slot);
+        long start = number * 2 * slot;
+        int place = Math.floorMod(number, ROUNDS);
+        if (sample.aheadMillis() - start >= slot / 2) {
+            return null;
+        }
+        if (place < FOR_FEWER) {
+            return new Round(start, slot, false, place == 0, FOR_FEWER - 1 - place);
+        }
+        int ofMore = Math.floorMod(number, suspended ? 2 * ROUNDS : ROUNDS) - FIRST_FOR_MORE;
+        return ofMore == 0 || ofMore == 1 ? new Round(start, slot, true, ofMore == 0, 1 - ofMore) : null;
+    }
+
+    /** Whether a slot may end with this sample. Other replicas may then have switched a moment before this one. */
+    static boolean endsSlot(Sample sample) {
+        return Math.floorMod(sample.aheadMillis(), SHORTEST_SLOT) < 1000 * sample.seconds();
+    }
+
+    /** The only time at which replicas lift a suspension, since one that does takes throughput from all the others. */
+    static boolean forLifts(Sample sample) {
+        long number = Math.floorDiv(sample.aheadMillis(), 2 * SHORTEST_SLOT);
+        return Math.floorMod(number, 2 * ROUNDS) == ROUNDS + FIRST_FOR_MORE;
     }
 }

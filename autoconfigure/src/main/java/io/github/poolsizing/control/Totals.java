@@ -45,6 +45,15 @@ record Totals(
         return held / succeeded;
     }
 
+    /** How long it takes for this many holds to pass one after another, and for this many borrows to end. */
+    double millisFor(double holds, int borrows) {
+        return 1000 * Math.max(holds * held, borrows * seconds) / Math.max(1, succeeded);
+    }
+
+    double meanOut() {
+        return active / seconds;
+    }
+
     double meanInSql() {
         return inSql / seconds;
     }

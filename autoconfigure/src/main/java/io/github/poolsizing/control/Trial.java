@@ -3,115 +3,138 @@ package io.github.poolsizing.control;
 import java.util.Optional;
 
 /**
- * One experiment in three equal slots: the present setting, a candidate, and the present one again. That order cancels a
- * steady drift in the load, and the two outer slots show how large the noise is.
+ * One slot with a candidate, and then one with the present setting again. The candidate is compared with the load on both
+ * its sides. That cancels a steady drift, and the difference between the two sides shows how large the noise is.
  */
 final class Trial {
 
     /** A lone replica waits this long at most for the candidate's connections to open. */
     private static final long LONGEST_OPENING_MILLIS = 1500;
 
+    /** A step up that gains this much needs no second opinion. */
+    private static final double EVIDENT = 1.3;
+
     /**
      * @param change the logarithm of the candidate's throughput over the present one's
      * @param noise an estimate of the variance of {@code change}
      * @param chance the least that this variance can be, given how few borrows were counted
+     * @param evident whether the trial ended early because the gain was beyond doubt
      */
-    record Result(Totals present, Totals tried, double change, double noise, double chance) {}
+    record Result(Totals present, Totals tried, double change, double noise, double chance, boolean evident) {}
 
     final Setting candidate;
-    final Timetable.Purpose purpose;
+    final Timetable.Round round;
 
-    private final long slotMillis;
-    private final boolean shared;
+    private final Totals before;
+    private final boolean alone;
     private final double settleSeconds;
-    private final Totals[] slots = {Totals.NONE, Totals.NONE, Totals.NONE};
-    private long start;
-    private long mayWaitMillis;
-    private int slot;
+    private Totals sinceStart = Totals.NONE;
+    private Totals tried = Totals.NONE;
+    private Totals after = Totals.NONE;
+    private long openingMillis;
     private double slotAge;
+    private boolean trying = true;
+    private boolean done;
 
-    /** A trial that is not {@code shared} with other replicas may stretch while connections open. */
-    Trial(Setting candidate, Timetable.Round round, double hold, boolean shared) {
+    /** Only a replica that is {@code alone} may leave the round's timing. */
+    Trial(Setting candidate, Timetable.Round round, Totals before, boolean alone) {
         this.candidate = candidate;
-        this.purpose = round.purpose();
-        this.start = round.start();
-        this.slotMillis = round.slotMillis();
-        this.shared = shared;
-        this.settleSeconds = Math.min((shared ? 0.05 : 0) + Math.max(0.02, 1.2 * hold), slotMillis / 2000.0);
-        this.mayWaitMillis = shared || !more() ? 0 : LONGEST_OPENING_MILLIS;
-    }
-
-    boolean more() {
-        return purpose == Timetable.Purpose.MORE;
+        this.round = round;
+        this.before = before;
+        this.alone = alone;
+        this.settleSeconds = Math.min(Math.max(0.02, 1.2 * before.hold()), round.slotMillis() / 2000.0);
     }
 
     boolean trying() {
-        return slot == 1;
+        return trying;
     }
 
-    /** Whether the last sample shows neither the candidate nor its wake. */
-    boolean undisturbed() {
-        return slot == 0 || (slot == 2 && slotAge > settleSeconds);
+    /** Whether the next sample will show the candidate or its wake. */
+    boolean disturbs() {
+        return trying || slotAge < settleSeconds;
     }
 
     boolean done() {
-        return slot > 2;
+        return done;
     }
 
     void add(Sample sample) {
-        if (trying() && sample.opening() && mayWaitMillis > 0 && slots[1].seconds() == 0) {
-            long millis = Math.round(1000 * sample.seconds());
-            start += millis;
-            mayWaitMillis -= millis;
-            return;
+        sinceStart = trying ? sinceStart.plus(sample) : sinceStart;
+        if (evident()) {
+            done = true;
+        } else if (waitsForConnections(sample)) {
+            openingMillis += Math.round(1000 * sample.seconds());
+        } else {
+            measure(sample);
         }
-        long due = Math.floorDiv(sample.aheadMillis() - start, slotMillis);
-        // Other replicas may have gone on to the next slot during a slot's last sample.
-        if ((slot == 0 || slotAge >= settleSeconds) && !(shared && due > slot)) {
-            slots[slot] = slots[slot].plus(sample);
-        }
-        slotAge += sample.seconds();
-        int next = due < slot - 1 ? 3 : (int) Math.min(3, Math.max(slot, due)); // the clock can be set back
-        if (next == 1 && slot == 0 && !slots[0].queueStood()) {
-            next = 3;
-        } else if (next == 1 && clearlyWorse()) {
-            next = 2;
-        }
-        slotAge = next == slot ? slotAge : 0;
-        slot = next;
     }
 
     /** Empty where the queue dried up or work stopped, so that throughput says nothing about the setting. */
     Optional<Result> result() {
-        Totals before = slots[0];
-        Totals tried = slots[1];
-        Totals after = slots[2].queueStood() ? slots[2] : before;
-        if (before.succeeded() < 5 || after.succeeded() < 5 || tried.seconds() == 0) {
+        Totals candidate = evident() ? sinceStart : tried;
+        Totals later = after.queueStood() && after.succeeded() >= RecentLoad.LEAST_BORROWS ? after : before;
+        if (candidate.succeeded() + after.succeeded() == 0 || candidate.seconds() == 0) {
             return Optional.empty();
         }
         double first = Math.log(before.rate());
-        double last = Math.log(after.rate());
+        double last = Math.log(later.rate());
         // Where holds outlast the time to settle, the last slot still shows the candidate.
         double present = before.hold() < settleSeconds ? (first + last) / 2 : first;
-        double change = Math.max(-0.7, Math.min(Math.log(tried.rate()) - present, mostChange(before, after, tried)));
-        if (!tried.queueStood() && change < 0.1) {
+        double change = Math.max(-0.7, Math.min(Math.log(candidate.rate()) - present, mostChange(candidate, later)));
+        if (!candidate.queueStood() && change < 0.1) {
             return Optional.empty();
         }
-        double chance = Math.pow(2 / before.succeeded(), 2) + 0.3 / before.succeeded();
-        return Optional.of(new Result(before, tried, change, 0.75 * Math.pow(first - last, 2), chance));
+        double counted = Math.min(before.succeeded(), before.rate() * candidate.seconds());
+        double chance = Math.pow(2 / counted, 2) + 0.3 / counted;
+        return Optional.of(new Result(before, candidate, change, 0.75 * Math.pow(first - last, 2), chance, evident()));
+    }
+
+    private boolean waitsForConnections(Sample sample) {
+        return alone
+                && round.more()
+                && trying
+                && sample.opening()
+                && tried.seconds() == 0
+                && openingMillis < LONGEST_OPENING_MILLIS;
+    }
+
+    private void measure(Sample sample) {
+        if (slotAge >= settleSeconds && (alone || !Timetable.endsSlot(sample))) {
+            tried = trying ? tried.plus(sample) : tried;
+            after = trying ? after : after.plus(sample);
+        }
+        slotAge += sample.seconds();
+        long slot = Math.floorDiv(sample.aheadMillis() - round.start() - openingMillis, round.slotMillis());
+        if (trying && (slot > 0 || clearlyWorse())) {
+            trying = false;
+            slotAge = 0;
+        }
+        done = slot > 1 || slot < -1; // the clock can be set back
     }
 
     /** More borrows of the commonest flow are no gain where the other flows clearly have fewer. */
-    private static double mostChange(Totals before, Totals after, Totals tried) {
-        double expected = tried.seconds()
-                * Math.min(before.ofOtherFlows() / before.seconds(), after.ofOtherFlows() / after.seconds());
-        boolean lost = tried.ofOtherFlows() < 0.9 * expected - 2 * Math.sqrt(expected);
-        return lost ? Math.log((1 + tried.ofOtherFlows()) / expected) : 1.4;
+    private double mostChange(Totals candidate, Totals later) {
+        double expected = candidate.seconds()
+                * Math.min(before.ofOtherFlows() / before.seconds(), later.ofOtherFlows() / later.seconds());
+        boolean lost = candidate.ofOtherFlows() < 0.9 * expected - 2 * Math.sqrt(expected);
+        return lost ? Math.log((1 + candidate.ofOtherFlows()) / expected) : 1.4;
     }
 
     /** Callers wait for every moment that a bad candidate stays in force. */
     private boolean clearlyWorse() {
-        double expected = slots[0].rate() * slots[1].seconds();
-        return slots[1].succeeded() < 0.75 * expected - 2 * Math.sqrt(expected);
+        double expected = before.rate() * tried.seconds();
+        return tried.succeeded() < 0.75 * expected - 2 * Math.sqrt(expected);
+    }
+
+    /**
+     * Where slots are long, callers also wait for every moment that a good candidate is held back. Just after holds have
+     * grown, few have ended, so the rate that their length implies counts too.
+     */
+    private boolean evident() {
+        double expected = Math.max(before.rate(), before.meanOut() / before.hold()) * sinceStart.seconds();
+        return alone
+                && round.more()
+                && round.slotMillis() > 2 * Timetable.SHORTEST_SLOT
+                && sinceStart.succeeded() > EVIDENT * expected + 2 * Math.sqrt(expected);
     }
 }

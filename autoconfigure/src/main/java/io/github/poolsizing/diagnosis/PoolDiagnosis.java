@@ -195,8 +195,8 @@ public final class PoolDiagnosis {
                 cap,
                 // The formula is two connections for each core of this replica's part.
                 cores != null && cores.known() ? OptionalDouble.of(plan.formula() / 2.0) : OptionalDouble.empty(),
-                controller.adaptive() ? controller.gain() : OptionalDouble.empty(),
-                controller.climbing(),
+                controller.adaptive() ? controller.trials().gain() : OptionalDouble.empty(),
+                controller.adaptive() && controller.trials().climbing(),
                 controller.suspended());
     }
 

@@ -121,8 +121,8 @@ final class SessionSampler {
             PoolController controller,
             double interval) {
         untilLift -= seconds;
-        if (workload != controller.workload()) {
-            workload = controller.workload();
+        if (workload != controller.trials().workload()) {
+            workload = controller.trials().workload();
             untilLift = Math.min(untilLift, SOON_SECONDS);
         }
         boolean wanted = controller.suspended()

@@ -7,6 +7,8 @@ import java.lang.invoke.VarHandle;
 import java.util.Objects;
 import java.util.concurrent.TimeUnit;
 import java.util.function.IntSupplier;
+import org.apache.commons.logging.Log;
+import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -19,11 +21,14 @@ import org.jspecify.annotations.Nullable;
  *       count only to open connections, within its maximum.
  *   <li>It lends the oldest idle connection. HikariCP prefers the one that the thread had last, so many threads use all
  *       that are open in turn, and a server runs faster on a few sessions than on many.
+ *   <li>It cuts short the 30 ms for which HikariCP pauses after opening a connection. The pause keeps a plain pool from
+ *       opening more than its waiters need, and here the gate says how many that are.
  * </ul>
  */
 final class GateAwareBag {
 
     private static final String BAG = "connectionBag";
+    private static final Log HIKARI_LOG = LogFactory.getLog(HikariPool.class);
 
     private final IntSupplier atGate;
     private volatile @Nullable ConcurrentBag<?> original;
@@ -62,6 +67,18 @@ final class GateAwareBag {
         @Override
         public int getWaitingThreadCount() {
             return super.getWaitingThreadCount() + atGate.getAsInt();
+        }
+
+        /**
+         * The caller is HikariCP's own thread, whose executor clears the interrupt after the task. Only debug messages lie
+         * between, and an interrupt could close their file.
+         */
+        @Override
+        public void add(IConcurrentBagEntry entry) {
+            super.add(entry);
+            if (atGate.getAsInt() > 0 && !HIKARI_LOG.isDebugEnabled()) {
+                Thread.currentThread().interrupt();
+            }
         }
 
         @Override

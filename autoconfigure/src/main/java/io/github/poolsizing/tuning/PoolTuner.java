@@ -114,7 +114,7 @@ public final class PoolTuner {
                 diagnosis.throughput(),
                 controller.plan(),
                 findings(),
-                controller.curve(),
+                controller.trials().curve(),
                 diagnosis.verdict(),
                 diagnosis.holding().holders(),
                 shedding.flows());

@@ -20,6 +20,7 @@ import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
 import javax.sql.DataSource;
 import org.apache.commons.logging.Log;
@@ -154,7 +155,7 @@ public final class Pools {
         threads = new Threads(ticker, workers);
         registry.all().forEach(entry -> entry.tuner().start());
         // A fixed delay rather than a fixed rate, which would answer a pause with a burst of empty samples.
-        var unused = ticker.scheduleWithFixedDelay(() -> tick(workers), 0, TICK_MILLIS, TimeUnit.MILLISECONDS);
+        var unused = ticker.scheduleWithFixedDelay(() -> tick(workers), 0, TICK_MILLIS / 2, TimeUnit.MILLISECONDS);
         unused = ticker.scheduleWithFixedDelay(this::reviewAll, 0, SEARCH_MILLIS, TimeUnit.MILLISECONDS);
     }
 
@@ -173,7 +174,19 @@ public final class Pools {
         return threads != null;
     }
 
+    /** While callers queue, ticks keep time with the database's clock, so that replicas start a trial at one instant. */
+    private void awaitTick() {
+        long millis = registry.all().stream()
+                .map(Registry.Managed::tuner)
+                .filter(tuner -> tuner.pool().gate().waiting() > 0)
+                .findFirst()
+                .map(tuner -> Math.floorMod(-tuner.monitor().clockMillis(), TICK_MILLIS))
+                .orElse(TICK_MILLIS / 2);
+        LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(millis));
+    }
+
     private void tick(Executor workers) {
+        review(this::awaitTick);
         review(() -> instance.tick(System.currentTimeMillis()));
         review(() -> requestThreads.tick(System.nanoTime()));
         registry.all().forEach(entry -> entry.tuner().tick(workers));

@@ -103,7 +103,7 @@ class PoolControllerTest {
                 .filteredOn(Decision::ofLimit)
                 .extracting(Decision::to)
                 .containsExactly(20);
-        assertThat(controller.curve())
+        assertThat(controller.trials().curve())
                 .extracting(point -> point.size() + ": " + Math.round(point.throughput()))
                 .containsExactly("2: 400", "10: 2000", "20: 3600", "40: 3600");
     }
@@ -173,7 +173,7 @@ class PoolControllerTest {
             assertThat(target.baseline()).isIn(0, Math.min(10, ceiling));
             assertThat(target.size()).isBetween(Math.min(2, ceiling), target.maximum());
             assertThat(target.maximum()).isLessThanOrEqualTo(ceiling);
-            assertThat(controller.curve()).hasSizeLessThanOrEqualTo(32);
+            assertThat(controller.trials().curve()).hasSizeLessThanOrEqualTo(32);
         }
     }
 

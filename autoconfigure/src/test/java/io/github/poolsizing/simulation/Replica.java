@@ -173,7 +173,7 @@ final class Replica {
         return Math.max(tuned ? target().maximum() : open, gate.real().admitted());
     }
 
-    /** One at a time, with a pause after each. */
+    /** One at a time, with a pause after each unless callers queue. */
     private void connect() {
         if (connecting || world.down || open >= wanted()) {
             return;
@@ -183,7 +183,7 @@ final class Replica {
             open++;
             mostOpen = Math.max(mostOpen, open);
             lend();
-            world.after(0.03, () -> {
+            world.after(gate.real().waiting() > 0 ? 0 : 0.03, () -> {
                 connecting = false;
                 connect();
             });
@@ -214,7 +214,8 @@ final class Replica {
             throw new AssertionError("above the ceiling at " + world.now + " s");
         }
         lend();
-        world.after(0.05 + 0.004 * world.random.nextExponential(), this::tick);
+        long millis = gate.real().waiting() > 0 ? 25 + Math.floorMod(-25 - clock.millisAt(localMillis()), 50) : 50;
+        world.after(millis / 1000.0 + 0.003 * world.random.nextExponential(), this::tick);
     }
 
     private long localMillis() {

@@ -1,0 +1,140 @@
+package io.github.poolsizing.control;
+
+/**
+ * Whether one step up or down pays. Its trials are weighted by their precision, and it ends as soon as the noise allows.
+ *
+ * <p>A fleet must step down together or not at all, and replicas exchange no messages. So one that is not convinced stays
+ * out of the last trial. It then takes the others' share of the database, they see a loss, and nobody moves.
+ */
+final class Question {
+
+    /** What a step up must gain, and what a step down to the baseline may lose, as a logarithm. */
+    static final double WORTHWHILE = 0.03;
+
+    /** Replicas without a queue sit a trial out, and what the others take from them looks like a gain. */
+    private static final double WORTHWHILE_IN_FLEET = 0.12;
+
+    /** What fewer than the baseline must gain. Level is not enough. */
+    private static final double FASTER = 0.005;
+
+    /** A single trial that falls this far short of what is needed has done so for a reason. */
+    private static final double FAR_SHORT = 0.12;
+
+    /** Standard errors by which a result must be clear. Half as many do where every replica has to agree. */
+    private static final double CERTAINTY = 1.5;
+
+    /** A candidate that may still be better than needed by less than this is given up. */
+    private static final double NEGLIGIBLE = 0.02;
+
+    /** A gain that this many trials cannot show is too small to matter. */
+    private static final int MOST_TRIALS = 8;
+
+    enum Answer {
+        OPEN,
+        YES,
+        NO
+    }
+
+    final boolean more;
+
+    private final boolean alone;
+    private final double needed;
+    private Setting candidate;
+    private boolean turned;
+    private boolean convinced;
+    private double weight;
+    private double weightedChange;
+    private int trials;
+
+    Question(boolean more, Setting present, Bounds bounds, Totals recent) {
+        this.more = more;
+        this.alone = bounds.alone();
+        this.candidate = more ? present.more(bounds, recent) : present.fewer(bounds, recent);
+        double worthwhile = alone ? WORTHWHILE : WORTHWHILE_IN_FLEET;
+        this.needed = more
+                ? (present.suspended() && alone ? FASTER : worthwhile)
+                : (candidate.suspended() ? FASTER : -worthwhile);
+    }
+
+    Setting candidate() {
+        return candidate;
+    }
+
+    /** Whether it was asked of a lone replica. */
+    boolean alone() {
+        return alone;
+    }
+
+    /** The logarithm of the candidate's throughput over the present one's. */
+    double mean() {
+        return weightedChange / weight;
+    }
+
+    /** One pause can spoil one trial, so a lone replica's no takes two, unless it only {@code repeats} an earlier one. */
+    Answer addAlone(Trial.Result result, double variance, boolean repeats) {
+        add(result, variance);
+        if (clearBy(result.evident() ? 0 : CERTAINTY)) {
+            return Answer.YES;
+        }
+        boolean ends = (hopeless() && (repeats || trials > 1)) || trials >= MOST_TRIALS;
+        return turnToWhatKeepsUp(result) || !ends ? Answer.OPEN : Answer.NO;
+    }
+
+    /** {@code roundsLeft} is how many more the timetable has for this question. */
+    Answer addInFleet(Trial.Result result, double variance, int roundsLeft) {
+        add(result, variance);
+        if (roundsLeft == 0) {
+            // The first try of more flatters those replicas that already had the connections open.
+            boolean yes = more
+                    ? trials > 1 && clearBy(CERTAINTY) && result.change() > needed
+                    : convinced && !farShort(result);
+            return yes ? Answer.YES : Answer.NO;
+        }
+        if (more || turnToWhatKeepsUp(result)) {
+            return Answer.OPEN;
+        }
+        convinced = clearBy(CERTAINTY / 2);
+        boolean ends = roundsLeft == 1 ? !convinced : hopeless() && (trials > 1 || farShort(result));
+        return ends ? Answer.NO : Answer.OPEN;
+    }
+
+    private void add(Trial.Result result, double variance) {
+        weight += 1 / variance;
+        weightedChange += result.change() / variance;
+        trials++;
+    }
+
+    private boolean clearBy(double standardErrors) {
+        return mean() - standardErrors / Math.sqrt(weight) > needed;
+    }
+
+    private boolean hopeless() {
+        return mean() + CERTAINTY / Math.sqrt(weight) < needed + NEGLIGIBLE;
+    }
+
+    private boolean farShort(Trial.Result result) {
+        return result.change() < needed - FAR_SHORT;
+    }
+
+    /**
+     * A limit that is too low cuts throughput in proportion, so a trial of it shows how many would have kept up. The
+     * question turns to that number, once, if it is still well below what is in use. Says whether it did.
+     */
+    private boolean turnToWhatKeepsUp(Trial.Result result) {
+        if (more || turned || trials > 2 || !candidate.suspended() || !farShort(result) || !hopeless()) {
+            return false;
+        }
+        Totals present = result.present();
+        double keepsUp =
+                Math.ceil(candidate.limit() * present.rate() / result.tried().rate());
+        double inUse = candidate.countsPauses() ? present.meanOut() : present.meanInSql();
+        turned = keepsUp > candidate.limit() && keepsUp < 0.8 * inUse;
+        if (turned) {
+            candidate = new Setting((int) keepsUp, candidate.scope());
+            convinced = false;
+            weight = 0;
+            weightedChange = 0;
+        }
+        return turned;
+    }
+}
