@@ -155,7 +155,7 @@
                 <configuration>
                   <executable>${java.home}/bin/java</executable>
                   <classpathScope>test</classpathScope>
-                  <commandlineArgs>-Xms1g -Xmx1g -Djava.awt.headless=true -classpath %classpath io.github.poolsizing.sample.benchmark.${benchmark}Benchmark ${options}</commandlineArgs>
+                  <commandlineArgs>-Xms1g -Xmx1g -XX:+AlwaysPreTouch -Djava.awt.headless=true -classpath %classpath io.github.poolsizing.sample.benchmark.${benchmark}Benchmark ${options}</commandlineArgs>
                 </configuration>
               </execution>
             </executions>

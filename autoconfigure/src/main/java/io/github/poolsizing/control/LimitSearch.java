@@ -36,8 +36,8 @@ final class LimitSearch {
     private static final long LONGEST_SLOT = 12_800;
     private static final int SLOTS_OF_REST = 64;
 
-    /** A limit above the baseline puts more on the database than a plain pool would, so it is questioned sooner. */
-    private static final int SLOTS_OF_REST_ABOVE_BASELINE = 16;
+    /** For a limit that puts more on the database than a plain pool would, and gains little by it. */
+    private static final int SLOTS_OF_SHORT_REST = 16;
 
     /** Where a step down came from, and how the pool did there. */
     private record StepDown(Setting from, Totals before) {}
@@ -62,6 +62,12 @@ final class LimitSearch {
     private boolean askFewer = true;
     private @Nullable Totals lastAnswered;
     private double restedSeconds;
+
+    /** Whether the questions have been answered before, under this setting and workload. */
+    private boolean repeating;
+
+    /** When the last round of a fleet's question starts. */
+    private long lastRoundStart;
 
     private double holdAtBaseline;
     private double unusedSeconds;
@@ -189,16 +195,17 @@ final class LimitSearch {
         question = null;
         trial = null;
         lastAnswered = null;
+        repeating = false;
         askMore = true;
         askFewer = true;
     }
 
     private @Nullable Trial planAlone(Bounds bounds, Sample sample) {
         long slot = (long) Math.max(SHORTEST_SLOT, Math.min(load.totals().millisFor(4, 40), LONGEST_SLOT));
-        int rest = setting(bounds).limit() > bounds.baseline() ? SLOTS_OF_REST_ABOVE_BASELINE : SLOTS_OF_REST;
+        boolean doubtful = setting(bounds).limit() > bounds.baseline() && results.fewerCostLittle();
+        int rest = doubtful ? SLOTS_OF_SHORT_REST : SLOTS_OF_REST;
         restedSeconds += sample.seconds();
-        if (question == null
-                && (1000 * restedSeconds > rest * slot || load.differsFrom(lastAnswered, DRIFT))) {
+        if (question == null && (1000 * restedSeconds > rest * slot || load.differsFrom(lastAnswered, DRIFT))) {
             askMore = true;
             askFewer = true;
         }
@@ -224,9 +231,12 @@ final class LimitSearch {
         if (round == null) {
             return null;
         }
-        Question open = round.first() ? ask(round.more(), round.slotMillis(), bounds, sample) : question;
-        question = open;
-        return open != null && open.more == round.more() && mayTry(open, round.slotMillis(), bounds, sample)
+        if (round.first()) {
+            question = ask(round.more(), round.slotMillis(), bounds, sample);
+            lastRoundStart = round.lastStart();
+        }
+        Question open = question;
+        return open != null && round.lastStart() == lastRoundStart && mayTry(open, round.slotMillis(), bounds, sample)
                 ? begin(open, round, bounds)
                 : null;
     }
@@ -263,24 +273,32 @@ final class LimitSearch {
         Question asked = question;
         Trial.Result result = done.result().orElse(null);
         if (asked == null || result == null) {
+            if (asked != null && asked.givesUpAfterBlank()) {
+                close(asked);
+            }
             return null;
         }
         double variance = results.add(result);
         Question.Answer answer = asked.alone()
-                ? asked.addAlone(result, variance, lastAnswered != null)
+                ? asked.addAlone(result, variance, repeating)
                 : asked.addInFleet(result, variance, done.round.left());
         if (answer == Question.Answer.YES) {
             return follow(asked, result, bounds);
         }
         if (answer == Question.Answer.NO) {
             results.answered(asked, result, false);
-            question = null;
-            askMore &= !asked.more;
-            askFewer &= asked.more;
-            lastAnswered = askMore && !results.fewerAsFast() ? lastAnswered : load.totals();
-            restedSeconds = 0;
+            close(asked);
         }
         return null;
+    }
+
+    private void close(Question asked) {
+        question = null;
+        askMore &= !asked.more;
+        askFewer &= asked.more;
+        repeating |= !askMore || results.fewerAsFast();
+        lastAnswered = load.totals();
+        restedSeconds = 0;
     }
 
     private Decision follow(Question won, Trial.Result result, Bounds bounds) {

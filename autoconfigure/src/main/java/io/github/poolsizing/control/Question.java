@@ -20,7 +20,7 @@ final class Question {
     /** A single trial that falls this far short of what is needed has done so for a reason. */
     private static final double FAR_SHORT = 0.12;
 
-    /** Standard errors by which a result must be clear. Half as many do where every replica has to agree. */
+    /** Standard errors by which a result must be clear. Half as many do at the last trial, or where all replicas must agree. */
     private static final double CERTAINTY = 1.5;
 
     /** A candidate that may still be better than needed by less than this is given up. */
@@ -28,6 +28,8 @@ final class Question {
 
     /** A gain that this many trials cannot show is too small to matter. */
     private static final int MOST_TRIALS = 8;
+
+    private static final int MOST_BLANKS = 3;
 
     enum Answer {
         OPEN,
@@ -45,6 +47,7 @@ final class Question {
     private double weight;
     private double weightedChange;
     private int trials;
+    private int blanks;
 
     Question(boolean more, Setting present, Bounds bounds, Totals recent) {
         this.more = more;
@@ -73,7 +76,8 @@ final class Question {
     /** One pause can spoil one trial, so a lone replica's no takes two, unless it only {@code repeats} an earlier one. */
     Answer addAlone(Trial.Result result, double variance, boolean repeats) {
         add(result, variance);
-        if (clearBy(result.evident() ? 0 : CERTAINTY)) {
+        boolean lastChance = trials >= MOST_TRIALS && !candidate.suspended();
+        if (clearBy(result.evident() ? 0 : lastChance ? CERTAINTY / 2 : CERTAINTY)) {
             return Answer.YES;
         }
         boolean ends = (hopeless() && (repeats || trials > 1)) || trials >= MOST_TRIALS;
@@ -98,6 +102,11 @@ final class Question {
         return ends ? Answer.NO : Answer.OPEN;
     }
 
+    /** Notes a trial that gave no result, and says whether to give up, since bursts may be too short for any. */
+    boolean givesUpAfterBlank() {
+        return ++blanks >= MOST_BLANKS;
+    }
+
     private void add(Trial.Result result, double variance) {
         weight += 1 / variance;
         weightedChange += result.change() / variance;
@@ -113,7 +122,7 @@ final class Question {
     }
 
     private boolean farShort(Trial.Result result) {
-        return result.change() < needed - FAR_SHORT;
+        return result.change() < needed - Math.max(FAR_SHORT, Math.sqrt(result.chance()));
     }
 
     /**

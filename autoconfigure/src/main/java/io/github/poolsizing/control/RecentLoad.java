@@ -36,7 +36,9 @@ final class RecentLoad {
             // It fades with time, but never faster than borrows end, so it always holds a few dozen.
             double fade = Math.min(sample.seconds() / 0.4, sample.gate().succeeded() / 40.0);
             totals = (leapt(sample) ? Totals.NONE : totals.times(Math.exp(-fade))).plus(sample);
-            smoothedSlot *= Math.pow(Timetable.neededSlot(totals) / smoothedSlot, sample.seconds() / 5);
+            double needed = Timetable.neededSlot(totals);
+            smoothedSlot *= Math.pow(needed / smoothedSlot, sample.seconds() / 5);
+            smoothedSlot = Math.max(smoothedSlot, needed / 1.6); // a slot that is far too short gives false results
         }
     }
 

@@ -8,6 +8,9 @@ import io.github.poolsizing.gate.GateLimits.Scope;
  */
 record Setting(int limit, Scope scope) {
 
+    /** With this long in SQL for each borrow, callers wait a second or more for each trial, so the first step up is longer. */
+    private static final double SLOW_SECONDS = 0.2;
+
     static Setting ofFormula(Bounds bounds) {
         return new Setting(bounds.formula(), Scope.ABOVE_BASELINE);
     }
@@ -28,7 +31,9 @@ record Setting(int limit, Scope scope) {
     Setting more(Bounds bounds, Totals recent) {
         int baseline = bounds.baseline();
         int now = !exceeded(recent) ? limit : 2 * recent.meanInSql() > baseline ? baseline : baseline / 2;
-        int next = (int) Math.ceil(step(bounds) * Math.max(limit, now));
+        boolean slow = Math.min(recent.hold(), recent.inSql() / recent.succeeded()) > SLOW_SECONDS;
+        double step = bounds.alone() && slow && limit <= baseline ? 3 : step(bounds);
+        int next = (int) Math.ceil(step * Math.max(limit, now));
         if (suspended() && next < baseline) {
             return new Setting(next, scope);
         }
@@ -37,7 +42,7 @@ record Setting(int limit, Scope scope) {
 
     /**
      * A step down. The first one below the baseline goes straight to the formula. Where a lower limit in SQL would be too
-     * large a step, or none is left, the next one counts pauses.
+     * large a step, or none is left, the next one counts pauses, and so holds the connections that are out to their mean.
      */
     Setting fewer(Bounds bounds, Totals recent) {
         int next = Math.max(1, (int) (limit / step(bounds)));
@@ -45,13 +50,14 @@ record Setting(int limit, Scope scope) {
             return new Setting(Math.max(bounds.baseline(), next), Scope.ABOVE_BASELINE);
         }
         if (!suspended()) {
-            next = exceeded(recent) ? Math.min(bounds.formula(), limit) : limit / 2;
+            double pausing = recent.meanOut() - recent.meanInSql();
+            next = exceeded(recent) || pausing < 1 ? Math.min(bounds.formula(), limit) : limit / 2;
             next = Math.max(1, Math.min(next, bounds.baseline() / 2));
-            boolean hardlyPauses = recent.meanOut() - recent.meanInSql() < 0.5 * next;
-            return new Setting(next, hardlyPauses ? Scope.WITH_PAUSES : Scope.ALWAYS);
+            return new Setting(next, pausing < 0.5 * next ? Scope.WITH_PAUSES : Scope.ALWAYS);
         }
-        if (!countsPauses() && recent.meanOut() < (limit == 1 ? bounds.baseline() : 2 * limit + 1)) {
-            return new Setting(Math.max(limit, (int) Math.round(recent.meanOut() / 2)), Scope.WITH_PAUSES);
+        int out = (int) (recent.held() / recent.seconds());
+        if (!countsPauses() && out < (limit == 1 ? bounds.baseline() : 2 * limit + 1)) {
+            return new Setting(Math.max(limit, out), Scope.WITH_PAUSES);
         }
         return new Setting(next, scope);
     }

@@ -14,19 +14,25 @@ final class Timetable {
 
     static final long SHORTEST_SLOT = 300;
 
-    private static final long LONGEST_SLOT = 19_200;
+    private static final long LONGEST_SLOT = 24_300;
     private static final int ROUNDS = 12;
     private static final int FOR_FEWER = 6;
     private static final int FIRST_FOR_MORE = 9;
 
     /** The time for one trial. {@code left} is how many further rounds its question has. */
-    record Round(long start, long slotMillis, boolean more, boolean first, int left) {}
+    record Round(long start, long slotMillis, boolean more, boolean first, int left) {
+
+        /** The same for all the rounds of one question. */
+        long lastStart() {
+            return start + 2 * slotMillis * left;
+        }
+    }
 
     private Timetable() {}
 
-    /** Long enough for a hold and a half, and for eight borrows. Longer slots would leave a fleet too few trials. */
+    /** Long enough for four holds to pass, and for twenty borrows to end. */
     static double neededSlot(Totals recent) {
-        return Math.max(SHORTEST_SLOT / 2.0, Math.min(recent.millisFor(1.5, 8), LONGEST_SLOT));
+        return Math.max(SHORTEST_SLOT / 2.0, Math.min(recent.millisFor(4, 20), LONGEST_SLOT));
     }
 
     /**
@@ -36,7 +42,7 @@ final class Timetable {
     static @Nullable Round beginning(Sample sample, double neededSlot, boolean suspended) {
         long slot = SHORTEST_SLOT;
         while (slot < neededSlot) {
-            slot *= 4;
+            slot *= 3;
         }
         long number = Math.floorDiv(sample.aheadMillis(), 2 * slot);
         long start = number * 2 * slot;

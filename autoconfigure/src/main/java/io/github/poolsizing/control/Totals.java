@@ -46,7 +46,7 @@ record Totals(
     }
 
     /** How long it takes for this many holds to pass one after another, and for this many borrows to end. */
-    double millisFor(double holds, int borrows) {
+    double millisFor(int holds, int borrows) {
         return 1000 * Math.max(holds * held, borrows * seconds) / Math.max(1, succeeded);
     }
 

@@ -42,7 +42,7 @@ final class Trial {
         this.round = round;
         this.before = before;
         this.alone = alone;
-        this.settleSeconds = Math.min(Math.max(0.02, 1.2 * before.hold()), round.slotMillis() / 2000.0);
+        this.settleSeconds = Math.min(Math.max(0.02, 1.2 * before.hold()), 0.45 * round.slotMillis() / 1000);
     }
 
     boolean trying() {
@@ -81,11 +81,12 @@ final class Trial {
         // Where holds outlast the time to settle, the last slot still shows the candidate.
         double present = before.hold() < settleSeconds ? (first + last) / 2 : first;
         double change = Math.max(-0.7, Math.min(Math.log(candidate.rate()) - present, mostChange(candidate, later)));
-        if (!candidate.queueStood() && change < 0.1) {
+        // A queue that has gone for good leaves no second opinion, and only a step up may have been the cause.
+        if (!after.queueStood() && (!round.more() || (!candidate.queueStood() && change < 0.1))) {
             return Optional.empty();
         }
         double counted = Math.min(before.succeeded(), before.rate() * candidate.seconds());
-        double chance = Math.pow(2 / counted, 2) + 0.3 / counted;
+        double chance = Math.pow(2 / counted, 2) + 0.15 / counted;
         return Optional.of(new Result(before, candidate, change, 0.75 * Math.pow(first - last, 2), chance, evident()));
     }
 
@@ -135,6 +136,7 @@ final class Trial {
         return alone
                 && round.more()
                 && round.slotMillis() > 2 * Timetable.SHORTEST_SLOT
+                && sinceStart.seconds() > before.hold()
                 && sinceStart.succeeded() > EVIDENT * expected + 2 * Math.sqrt(expected);
     }
 }

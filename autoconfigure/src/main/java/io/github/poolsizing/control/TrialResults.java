@@ -46,6 +46,11 @@ public final class TrialResults {
         return fewerAsFast;
     }
 
+    /** Whether the last try of fewer lost under a fifth of what a limit that binds in full would have. */
+    boolean fewerCostLittle() {
+        return below.orElse(0) < 0.2;
+    }
+
     /** Notes a trial, and gives the variance of its result. */
     double add(Trial.Result result) {
         double variance = Math.max(result.chance(), (2 * noise + result.noise()) / 3);

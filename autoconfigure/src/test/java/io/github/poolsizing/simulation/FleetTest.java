@@ -8,6 +8,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Replicas start one after another, with unequal load and clocks up to 2 s apart. */
 @Tag("long")
@@ -39,6 +40,15 @@ class FleetTest {
         assertThat(ours.raisedLimits()).isLessThanOrEqualTo(load.rows() > 0 ? replicas : 0);
     }
 
+    /** The gain is under a tenth, and so within the noise of a single trial. */
+    @ParameterizedTest
+    @ValueSource(longs = {1, 2, 3})
+    void replicasTakeASmallGainTogether(long seed) {
+        World world = fleet(seed, 4, Load.CPU_BOUND, Replica.Setup.inFleet(35));
+
+        assertThat(world.replicas).allMatch(Replica::suspended);
+    }
+
     static Stream<Arguments> largeFleets() {
         return Stream.of(Arguments.of(20, WAITING), Arguments.of(200, Load.of("a large server", 64, 0.03, 0.01)));
     }
@@ -67,7 +77,7 @@ class FleetTest {
     void aNewcomerDoesNotStarveReplicasThatHaveSuspendedTheirBaseline() {
         World world = fleet(4, Load.HOT_ROWS, Replica.Setup.inFleet(35));
         Replica old = world.replicas.get(0);
-        assertThat(old.target().baseline()).isZero();
+        assertThat(old.suspended()).isTrue();
 
         Replica newcomer = world.add(Replica.Setup.inFleet(35)).callers(50);
         world.run(1);
@@ -90,7 +100,7 @@ class FleetTest {
         }
 
         assertThat(decisionsOnLimits(world)).isEqualTo(decisions);
-        assertThat(world.replicas).allMatch(replica -> replica.target().baseline() == 0);
+        assertThat(world.replicas).allMatch(Replica::suspended);
     }
 
     private static int decisionsOnLimits(World world) {
@@ -101,7 +111,11 @@ class FleetTest {
     }
 
     private static World fleet(int replicas, Load load, Replica.Setup setup) {
-        World world = new World(1, load);
+        return fleet(1, replicas, load, setup);
+    }
+
+    private static World fleet(long seed, int replicas, Load load, Replica.Setup setup) {
+        World world = new World(seed, load);
         for (int i = 0; i < replicas; i++) {
             world.add(setup).callers(20 + 20 * (i % 4));
             world.run(3.0 / replicas);

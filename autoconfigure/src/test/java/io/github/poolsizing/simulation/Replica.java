@@ -91,6 +91,10 @@ final class Replica {
         return controller.target();
     }
 
+    boolean suspended() {
+        return controller.suspended();
+    }
+
     List<Decision> decisions() {
         return controller.history().entries().stream()
                 .map(DecisionHistory.Entry::decision)

@@ -107,6 +107,23 @@ class SearchTest {
                 .isLessThanOrEqualTo(1.2);
     }
 
+    /** The need rises from 1.2 connections in SQL to 24. */
+    @Test
+    void keepsUpWhenStatementsGrowTwentyTimesAsLong() {
+        assertThat(median(seed ->
+                        p99(slowingDown(seed, Replica.Setup.ALONE)) / p99(slowingDown(seed, Replica.Setup.fixed(40)))))
+                .isLessThanOrEqualTo(2);
+    }
+
+    private static World slowingDown(long seed, Replica.Setup setup) {
+        Load load = Load.of("waiting in SQL", 4, 0.0002, 0);
+        World world = new World(seed, load.withNetwork(0.02));
+        world.add(setup).arrivals(time -> 60);
+        world.run(3);
+        world.load = load.withNetwork(0.4);
+        return world;
+    }
+
     private static World bursty(long seed, Load load, Replica.Setup setup, double capacity) {
         World world = new World(seed, load);
         world.add(setup).arrivals(time -> capacity * (time % 3 < 0.3 ? 1.5 : 0.5));

@@ -1,0 +1,149 @@
+package io.github.poolsizing.control;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.github.poolsizing.gate.GateReading;
+import io.github.poolsizing.sizing.Inputs;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.IntUnaryOperator;
+import org.junit.jupiter.api.Test;
+
+/** The formula is 2 and the baseline 10. Every holder is in SQL, and a tick is 50 ms. */
+class LimitSearchTest {
+
+    private static final IntUnaryOperator HOT_ROWS = inSql -> inSql <= 2 ? 100 * inSql : 100;
+
+    private final LimitSearch search = new LimitSearch();
+    private final List<Decision> decisions = new ArrayList<>();
+    private final List<Integer> inSqlByTick = new ArrayList<>();
+    private Bounds bounds = bounds(true);
+    private int threads = 200;
+    private double hold = 0.01;
+    private long clock;
+
+    @Test
+    void aLimitThatIsTooLowShowsWhichToTryNext() {
+        run(3, inSql -> inSql > 5 ? 80 : 20 * inSql);
+
+        assertThat(inSqlByTick.stream().distinct()).containsExactly(10, 2, 4);
+    }
+
+    @Test
+    void aDriftHasBothStepsTriedOnce() {
+        run(4, inSql -> 14 * Math.min(inSql, 10));
+        inSqlByTick.clear();
+
+        run(10, inSql -> 10 * Math.min(inSql, 10));
+
+        assertThat(inSqlByTick).contains(2, 20);
+        assertThat(inSqlByTick.subList(80, 200)).containsOnly(10);
+    }
+
+    @Test
+    void aSlowerLimitThatEmptiesTheQueueIsGivenUp() {
+        threads = 16;
+
+        run(10, inSql -> inSql > 10 ? 85 : 10 * inSql);
+
+        assertThat(inSqlByTick).contains(16);
+        assertThat(inSqlByTick.subList(60, 200)).containsOnly(10);
+        assertThat(search.results().gain().orElseThrow()).isNegative();
+    }
+
+    @Test
+    void borrowsThatBeganBeforeATrialAreNoGainOfIt() {
+        hold = 4;
+
+        run(120, inSql -> clock % 400 == 0 ? 1 : 0);
+
+        assertThat(inSqlByTick).contains(30);
+        assertThat(decisions).isEmpty();
+    }
+
+    @Test
+    void theEndOfAStallIsNoGainOfFewer() {
+        while (inSql() == 10) {
+            tick(inSql -> clock <= 200 ? 100 : clock % 100 == 0 ? 10 : 0);
+        }
+        for (int i = 0; i < 3; i++) {
+            tick(inSql -> 300);
+        }
+        threads = 1;
+        run(1, inSql -> 10);
+
+        assertThat(decisions).isEmpty();
+    }
+
+    @Test
+    void aReplicaOfAFleetStepsDownOnlyAfterTheLastRound() {
+        bounds = bounds(false);
+
+        run(10.75, HOT_ROWS);
+        assertThat(search.suspended()).isFalse();
+        run(0.1, HOT_ROWS);
+
+        assertThat(search.suspended()).isTrue();
+    }
+
+    @Test
+    void aLossInTheLastRoundIsAnotherReplicasVeto() {
+        bounds = bounds(false);
+
+        run(10.2, HOT_ROWS);
+        run(3, inSql -> 6 * inSql + 40);
+
+        assertThat(decisions).isEmpty();
+    }
+
+    @Test
+    void replicasLiftASuspensionAtOneTime() {
+        bounds = bounds(false);
+        run(14.4, HOT_ROWS);
+        inSqlByTick.clear();
+        search.liftSuspension(true);
+
+        run(14.4, HOT_ROWS);
+
+        assertThat(inSqlByTick.subList(252, 264)).containsOnly(10);
+        assertThat(inSqlByTick).filteredOn(inSql -> inSql == 10).hasSize(12);
+    }
+
+    private void run(double seconds, IntUnaryOperator returnsPerTick) {
+        for (long i = Math.round(seconds * 20); i > 0; i--) {
+            tick(returnsPerTick);
+        }
+    }
+
+    private void tick(IntUnaryOperator returnsPerTick) {
+        int inSql = inSql();
+        int waiting = threads - inSql;
+        inSqlByTick.add(inSql);
+        clock += 50;
+        int returned = returnsPerTick.applyAsInt(inSql);
+        GateReading gate = new GateReading(0.05, inSql, inSql, waiting, 0.05, hold, inSql, 0, returned, 0, hold, 0);
+        Decision decision = search.next(bounds, new Sample(clock, gate, waiting, 40, false, Duration.ofSeconds(30)));
+        if (decision != null) {
+            decisions.add(decision);
+        }
+    }
+
+    private int inSql() {
+        Setting setting = search.inForce(bounds);
+        return Math.min(threads, setting.suspended() ? setting.limit() : Math.max(10, setting.limit()));
+    }
+
+    private static Bounds bounds(boolean alone) {
+        Duration window = Duration.ofMinutes(15);
+        return new Bounds(
+                2,
+                40,
+                2,
+                2,
+                10,
+                alone,
+                window,
+                Inputs.giving(2, 40, alone).adaptive(window).peakHeadroom());
+    }
+}
