@@ -118,6 +118,9 @@ final class LimitSearch {
         boolean disturbed = anyLift || (trial != null && trial.disturbs());
         load.add(sample, disturbed || (!bounds.alone() && Timetable.endsSlot(sample)));
         Decision decision = review(bounds, sample, disturbed);
+        if (load.totals().seconds() == 0) {
+            trial = null; // what it was to be compared with has proved to be a stall
+        }
         Trial running = trial;
         if (running != null) {
             running.add(sample);

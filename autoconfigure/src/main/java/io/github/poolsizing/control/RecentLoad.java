@@ -32,20 +32,24 @@ final class RecentLoad {
             totals = totals.times(0.3); // what went before was measured on a smaller pool
         }
         open = sample.open();
-        if (queue && settling < -sample.seconds() && !inTrial) {
+        if (leapt(sample, inTrial ? 10 : 2)) {
+            totals = Totals.NONE;
+        } else if (queue && settling < -sample.seconds() && !inTrial) {
             // It fades with time, but never faster than borrows end, so it always holds a few dozen.
             double fade = Math.min(sample.seconds() / 0.4, sample.gate().succeeded() / 40.0);
-            totals = (leapt(sample) ? Totals.NONE : totals.times(Math.exp(-fade))).plus(sample);
+            totals = totals.times(Math.exp(-fade)).plus(sample);
             double needed = Timetable.neededSlot(totals);
             smoothedSlot *= Math.pow(needed / smoothedSlot, sample.seconds() / 5);
             smoothedSlot = Math.max(smoothedSlot, needed / 1.6); // a slot that is far too short gives false results
         }
     }
 
-    /** True where short borrows end far faster than lately, as after a stall, which would take seconds to fade. */
-    private boolean leapt(Sample sample) {
-        return sample.gate().meanHold() < sample.seconds()
-                && sample.gate().succeeded() > 2 * totals.rate() * sample.seconds() + 20;
+    /**
+     * Whether borrows end this many times as fast as lately, beyond what all holders finishing together explains. A stall
+     * has then ended, which would take seconds to fade.
+     */
+    private boolean leapt(Sample sample, int times) {
+        return sample.gate().succeeded() > times * totals.rate() * sample.seconds() + 2 * totals.meanOut() + 5;
     }
 
     /** The last half second or so with a queue. */

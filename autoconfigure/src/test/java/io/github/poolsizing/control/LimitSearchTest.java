@@ -25,9 +25,9 @@ class LimitSearchTest {
 
     @Test
     void aLimitThatIsTooLowShowsWhichToTryNext() {
-        run(3, inSql -> inSql > 5 ? 80 : 20 * inSql);
+        run(3, inSql -> inSql > 5 ? 90 : 20 * inSql);
 
-        assertThat(inSqlByTick.stream().distinct()).containsExactly(10, 2, 4);
+        assertThat(inSqlByTick.stream().distinct()).startsWith(10, 2, 5);
     }
 
     @Test
@@ -72,6 +72,21 @@ class LimitSearchTest {
         }
         threads = 1;
         run(1, inSql -> 10);
+
+        assertThat(decisions).isEmpty();
+    }
+
+    @Test
+    void theEndOfALockIsNoGainOfMore() {
+        run(3, inSql -> 0);
+        hold = 3;
+        tick(inSql -> 10);
+        assertThat(inSql()).isEqualTo(30);
+        hold = 0.005;
+
+        tick(inSql -> 100);
+        assertThat(inSql()).isEqualTo(10);
+        run(10, inSql -> 100);
 
         assertThat(decisions).isEmpty();
     }

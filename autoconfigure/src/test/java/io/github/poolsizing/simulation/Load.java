@@ -26,7 +26,7 @@ record Load(
 
     // These are fitted to the benchmark's sweeps of fixed sizes; CalibrationTest holds them to it.
     static final Load CPU_BOUND = new Load("cpu-bound", 1, 0.03, 0.000465, 0.2, 0.00002, 0, 0, 1, 0, 0);
-    static final Load HOT_ROWS = new Load("hot-rows", 1, 0.38, 0.000114, 0.8, 0.00001, 0, 0, 1, 0, 0);
+    static final Load HOT_ROWS = new Load("hot-rows", 1, 0.35, 0.000114, 0.8, 0.00001, 0, 0, 1, 0, 0);
     static final Load CHATTY = new Load("chatty", 1, 0.095, 0.00048, 0.2, 0.0044, 0, 0, 4, 0, 0);
     static final Load LONG_HOLD = new Load("long-hold", 1, 0.04, 0.00013, 0.2, 0.0203, 0, 0, 1, 0, 0);
     static final Load MIX = new Load("mixed", 1, 0.105, 0.00011, 0.2, 0.00001, 0.1, 0.020, 1, 0, 0);

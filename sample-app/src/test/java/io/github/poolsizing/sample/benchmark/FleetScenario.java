@@ -56,18 +56,18 @@ final class FleetScenario {
 
     private Trial compare(Workload workload, Reference reference, int best, int aboveOne)
             throws SQLException, InterruptedException {
-        Duration half = options.fleetWindow().dividedBy(2);
+        Duration each = options.fixedWindow();
         boolean same = best == aboveOne;
         testbed.freshData();
-        Figures aboveOneBefore = reference.measure(workload, aboveOne, half);
-        Figures bestBefore = same ? aboveOneBefore : reference.measure(workload, best, half);
+        Figures aboveOneBefore = reference.measure(workload, aboveOne, each);
+        Figures bestBefore = same ? aboveOneBefore : reference.measure(workload, best, each);
         try (Pool fleet = new Fleet(Stream.generate(() -> Contender.STARTER.open(testbed))
                 .limit(REPLICAS)
                 .toList())) {
             Observation observation = Observation.run(
                     testbed, fleet, workload, options.threads(), options.fleetWarmup(), options.fleetWindow());
-            Figures bestAfter = reference.measure(workload, best, half);
-            Figures aboveOneAfter = same ? bestAfter : reference.measure(workload, aboveOne, half);
+            Figures bestAfter = reference.measure(workload, best, each);
+            Figures aboveOneAfter = same ? bestAfter : reference.measure(workload, aboveOne, each);
             Trial trial = new Trial(
                     new Comparison(observation, best, bestBefore, bestAfter),
                     new Comparison(observation, aboveOne, aboveOneBefore, aboveOneAfter));

@@ -36,13 +36,13 @@ final class SteadyScenario {
 
     private Comparison compare(Workload workload, Contender contender, Reference reference, int best)
             throws SQLException, InterruptedException {
-        Duration half = options.window().dividedBy(2);
+        Duration each = options.fixedWindow();
         testbed.freshData();
-        Figures before = reference.measure(workload, best, half);
+        Figures before = reference.measure(workload, best, each);
         try (Pool pool = contender.open(testbed)) {
             Observation observation =
                     Observation.run(testbed, pool, workload, options.threads(), options.warmup(), options.window());
-            Comparison comparison = new Comparison(observation, best, before, reference.measure(workload, best, half));
+            Comparison comparison = new Comparison(observation, best, before, reference.measure(workload, best, each));
             if (pool instanceof StarterPool starter) {
                 results.formulaSize(starter.formulaSize());
             }

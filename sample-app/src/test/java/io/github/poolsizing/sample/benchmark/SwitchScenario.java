@@ -83,10 +83,10 @@ final class SwitchScenario {
     }
 
     private Trial compare(Contender contender, Side first, Side second) throws SQLException, InterruptedException {
-        Duration half = options.switchWindow().dividedBy(2);
+        Duration each = options.fixedWindow();
         testbed.freshData();
-        Figures firstBefore = first.measure(half);
-        Figures secondBefore = second.measure(half);
+        Figures firstBefore = first.measure(each);
+        Figures secondBefore = second.measure(each);
         try (Pool pool = contender.open(testbed)) {
             Observation there;
             Observation back;
@@ -95,8 +95,8 @@ final class SwitchScenario {
                 there = change(pool, traffic, second.workload());
                 back = change(pool, traffic, first.workload());
             }
-            Figures firstAfter = first.measure(half);
-            Figures secondAfter = second.measure(half);
+            Figures firstAfter = first.measure(each);
+            Figures secondAfter = second.measure(each);
             Trial trial = new Trial(
                     new Comparison(there, second.size(), secondBefore, secondAfter),
                     new Comparison(back, first.size(), firstBefore, firstAfter));
