@@ -1,7 +1,6 @@
 package io.github.poolsizing.control;
 
 import io.github.poolsizing.control.Decision.Cause;
-import io.github.poolsizing.control.Timetable.Round;
 import io.github.poolsizing.gate.GateLimits;
 import java.time.Duration;
 import java.util.Locale;
@@ -10,17 +9,15 @@ import org.jspecify.annotations.Nullable;
 /**
  * Seeks the limit in SQL that gives the most throughput. It starts at the formula, and moves only while a queue stands.
  *
- * <p>It asks one {@link Question} at a time. A lone replica asks after a move or a change in the load, and otherwise once
- * a cycle. A fleet asks by the {@link Timetable}. Nothing carries over from one question to the next, so replicas that
- * have disagreed start level again.
+ * <ul>
+ *   <li>It takes the steps for which trials speak. The {@link Agenda} says which are run.
+ *   <li>It takes a step down back if throughput falls, and gives the baseline back when the workload gets slower.
+ * </ul>
  */
 final class LimitSearch {
 
     /** Throughput or hold time that changes by this factor is another workload. */
     private static final double NEW_WORKLOAD = 1.6;
-
-    /** A change by this factor makes a lone replica ask again. */
-    private static final double DRIFT = 1.25;
 
     /** A step down is taken back if the pool did this much better before, as when other replicas have not followed. */
     private static final double SLOWER = 1.1;
@@ -31,24 +28,16 @@ final class LimitSearch {
     /** A result is forgotten when it has had no effect for this long. */
     private static final double FORGET_SECONDS = 60;
 
-    // A lone replica's slots, in milliseconds, and how many of them it rests before it asks again.
-    private static final long SHORTEST_SLOT = 200;
-    private static final long LONGEST_SLOT = 12_800;
-    private static final int SLOTS_OF_REST = 64;
-
-    /** For a limit that puts more on the database than a plain pool would, and gains little by it. */
-    private static final int SLOTS_OF_SHORT_REST = 16;
-
     /** Where a step down came from, and how the pool did there. */
     private record StepDown(Setting from, Totals before) {}
 
     private final RecentLoad load = new RecentLoad();
     private final TrialResults results = new TrialResults();
+    private Agenda agenda = new Agenda(load, results);
 
     /** Null while the formula applies. */
     private @Nullable Setting found;
 
-    private @Nullable Question question;
     private @Nullable Trial trial;
 
     /** The workload on which the present results rest. */
@@ -56,18 +45,6 @@ final class LimitSearch {
 
     /** Null unless the last move was a step down. */
     private @Nullable StepDown stepDown;
-
-    // What a lone replica has yet to ask, and the load and the time since it last had an answer.
-    private boolean askMore = true;
-    private boolean askFewer = true;
-    private @Nullable Totals lastAnswered;
-    private double restedSeconds;
-
-    /** Whether the questions have been answered before, under this setting and workload. */
-    private boolean repeating;
-
-    /** When the last round of a fleet's question starts. */
-    private long lastRoundStart;
 
     private double holdAtBaseline;
     private double unusedSeconds;
@@ -80,7 +57,7 @@ final class LimitSearch {
         if (lifted) {
             return new Setting(setting(bounds).limit(), GateLimits.Scope.ABOVE_BASELINE);
         }
-        return trial != null && trial.trying() ? trial.candidate.within(bounds) : setting(bounds);
+        return trial != null && trial.trying() ? trial.question.candidate().within(bounds) : setting(bounds);
     }
 
     /** Under a suspension, a statement is overdue only when it takes far longer than whole holds did before it. */
@@ -126,12 +103,15 @@ final class LimitSearch {
             running.add(sample);
             if (running.done()) {
                 trial = null;
-                decision = judge(running, bounds);
+                Trial.Result result = running.result().orElse(null);
+                if (agenda.wins(running, result) && result != null) {
+                    decision = follow(running.question, result, bounds);
+                }
             }
         }
         boolean lift = liftWanted && suspended() && (bounds.alone() || Timetable.forLifts(sample));
         if (trial == null && load.telling() && !((lift || anyLift) && bounds.alone())) {
-            trial = bounds.alone() ? planAlone(bounds, sample) : planInFleet(bounds, sample);
+            beginTrial(bounds, sample);
         }
         lifted = lift && trial == null;
         return decision;
@@ -195,113 +175,16 @@ final class LimitSearch {
     }
 
     private void askAnew() {
-        question = null;
         trial = null;
-        lastAnswered = null;
-        repeating = false;
-        askMore = true;
-        askFewer = true;
+        agenda = new Agenda(load, results);
     }
 
-    private @Nullable Trial planAlone(Bounds bounds, Sample sample) {
-        long slot = (long) Math.max(SHORTEST_SLOT, Math.min(load.totals().millisFor(4, 40), LONGEST_SLOT));
-        boolean doubtful = setting(bounds).limit() > bounds.baseline() && results.fewerCostLittle();
-        int rest = doubtful ? SLOTS_OF_SHORT_REST : SLOTS_OF_REST;
-        restedSeconds += sample.seconds();
-        if (question == null && (1000 * restedSeconds > rest * slot || load.differsFrom(lastAnswered, DRIFT))) {
-            askMore = true;
-            askFewer = true;
+    private void beginTrial(Bounds bounds, Sample sample) {
+        trial = agenda.plan(setting(bounds), bounds, sample);
+        if (trial != null) {
+            reference = reference == null ? load.totals() : reference;
+            holdAtBaseline = suspended() ? holdAtBaseline : load.totals().hold();
         }
-        if (load.growing()) {
-            return null;
-        }
-        if (question != null && !mayTry(question, slot, bounds, sample)) {
-            question = null;
-        }
-        if (question == null && askFewer) {
-            question = ask(false, slot, bounds, sample);
-        }
-        // Never so in a fleet, where those who did try more would be flattered.
-        if (question == null && askMore && (suspended() || !results.fewerAsFast())) {
-            question = ask(true, slot, bounds, sample);
-        }
-        Question open = question;
-        return open == null ? null : begin(open, new Round(sample.clockMillis(), slot, open.more, true, 0), bounds);
-    }
-
-    private @Nullable Trial planInFleet(Bounds bounds, Sample sample) {
-        Round round = Timetable.beginning(sample, load.smoothedSlot(), suspended());
-        if (round == null) {
-            return null;
-        }
-        if (round.first()) {
-            question = ask(round.more(), round.slotMillis(), bounds, sample);
-            lastRoundStart = round.lastStart();
-        }
-        Question open = question;
-        return open != null && round.lastStart() == lastRoundStart && mayTry(open, round.slotMillis(), bounds, sample)
-                ? begin(open, round, bounds)
-                : null;
-    }
-
-    private @Nullable Question ask(boolean more, long slotMillis, Bounds bounds, Sample sample) {
-        Question asked = new Question(more, setting(bounds), bounds, load.totals());
-        return mayTry(asked, slotMillis, bounds, sample) ? asked : null;
-    }
-
-    private boolean mayTry(Question asked, long slotMillis, Bounds bounds, Sample sample) {
-        if (asked.candidate().equals(setting(bounds)) || asked.alone() != bounds.alone()) {
-            return false;
-        }
-        if (asked.more) {
-            return suspended() || sample.gate().active() < bounds.ceiling() - 1;
-        }
-        // Lending less than the baseline may add a slot to every wait. That is risked only where the slot is short, or
-        // the queue has stood far longer anyway, and never where it could bring a caller near its timeout.
-        double slot = slotMillis / 1000.0;
-        boolean affordable = (slotMillis <= Timetable.SHORTEST_SLOT || load.queueSeconds() > 10 * slot)
-                && sample.gate().longestWait() + slot < sample.timeoutSeconds() / 2;
-        // While connections are still opening, a lower limit looks level only because the pool has yet to reach it.
-        return !sample.opening() && (affordable || !asked.candidate().suspended());
-    }
-
-    private Trial begin(Question open, Round round, Bounds bounds) {
-        Totals recent = load.totals();
-        reference = reference == null ? recent : reference;
-        holdAtBaseline = suspended() ? holdAtBaseline : recent.hold();
-        return new Trial(open.candidate(), round, recent, bounds.alone());
-    }
-
-    private @Nullable Decision judge(Trial done, Bounds bounds) {
-        Question asked = question;
-        Trial.Result result = done.result().orElse(null);
-        if (asked == null || result == null) {
-            if (asked != null && asked.givesUpAfterBlank()) {
-                close(asked);
-            }
-            return null;
-        }
-        double variance = results.add(result);
-        Question.Answer answer = asked.alone()
-                ? asked.addAlone(result, variance, repeating)
-                : asked.addInFleet(result, variance, done.round.left());
-        if (answer == Question.Answer.YES) {
-            return follow(asked, result, bounds);
-        }
-        if (answer == Question.Answer.NO) {
-            results.answered(asked, result, false);
-            close(asked);
-        }
-        return null;
-    }
-
-    private void close(Question asked) {
-        question = null;
-        askMore &= !asked.more;
-        askFewer &= asked.more;
-        repeating |= !askMore || results.fewerAsFast();
-        lastAnswered = load.totals();
-        restedSeconds = 0;
     }
 
     private Decision follow(Question won, Trial.Result result, Bounds bounds) {
@@ -322,9 +205,7 @@ final class LimitSearch {
         // A replica that had more than the rest of its fleet loses by giving that up, and must not take it back.
         boolean mayUndo = !won.more && (bounds.alone() || suspended());
         stepDown = mayUndo ? new StepDown(present, result.present()) : null;
-        askMore = won.more;
-        askFewer = !won.more;
-        restedSeconds = 0;
+        agenda.askOnly(won.more);
         return decision;
     }
 }

@@ -39,7 +39,9 @@ final class Question {
 
     final boolean more;
 
-    private final boolean alone;
+    /** Whether it is asked of a lone replica. */
+    final boolean alone;
+
     private final double needed;
     private Setting candidate;
     private boolean turned;
@@ -61,11 +63,6 @@ final class Question {
 
     Setting candidate() {
         return candidate;
-    }
-
-    /** Whether it was asked of a lone replica. */
-    boolean alone() {
-        return alone;
     }
 
     /** The logarithm of the candidate's throughput over the present one's. */

@@ -22,11 +22,14 @@ final class Trial {
      */
     record Result(Totals present, Totals tried, double change, double noise, double chance, boolean evident) {}
 
-    final Setting candidate;
+    final Question question;
     final Timetable.Round round;
 
     private final Totals before;
+
+    /** Only then may the trial leave the round's timing. */
     private final boolean alone;
+
     private final double settleSeconds;
     private Totals sinceStart = Totals.NONE;
     private Totals tried = Totals.NONE;
@@ -36,12 +39,11 @@ final class Trial {
     private boolean trying = true;
     private boolean done;
 
-    /** Only a replica that is {@code alone} may leave the round's timing. */
-    Trial(Setting candidate, Timetable.Round round, Totals before, boolean alone) {
-        this.candidate = candidate;
+    Trial(Question question, Timetable.Round round, Totals before) {
+        this.question = question;
         this.round = round;
         this.before = before;
-        this.alone = alone;
+        this.alone = question.alone;
         this.settleSeconds = Math.min(Math.max(0.02, 1.2 * before.hold()), 0.45 * round.slotMillis() / 1000);
     }
 

@@ -1,0 +1,143 @@
+package io.github.poolsizing.control;
+
+import io.github.poolsizing.control.Timetable.Round;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Which {@link Question} is asked when, under one setting.
+ *
+ * <p>A lone replica asks at once after a move or a change in the load, and otherwise after a rest. A fleet asks by the
+ * {@link Timetable}. No evidence carries over from one question to the next, so replicas that have disagreed start level
+ * again.
+ */
+final class Agenda {
+
+    /** A change of throughput or hold time by this factor makes a lone replica ask again. */
+    private static final double DRIFT = 1.25;
+
+    // A lone replica's slots, in milliseconds, and how many of them it rests before it asks again.
+    private static final long SHORTEST_SLOT = 200;
+    private static final long LONGEST_SLOT = 12_800;
+    private static final int SLOTS_OF_REST = 64;
+
+    /** For a limit that puts more on the database than a plain pool would, and gains little by it. */
+    private static final int SLOTS_OF_SHORT_REST = 16;
+
+    private final RecentLoad load;
+    private final TrialResults results;
+    private @Nullable Question question;
+
+    // What a lone replica has yet to ask, and the load and the time since it last had an answer.
+    private boolean askMore = true;
+    private boolean askFewer = true;
+    private @Nullable Totals lastAnswered;
+    private double restedSeconds;
+
+    /** Whether the questions have been answered before, under this setting and workload. */
+    private boolean repeating;
+
+    /** When the last round of a fleet's question starts. */
+    private long lastRoundStart;
+
+    Agenda(RecentLoad load, TrialResults results) {
+        this.load = load;
+        this.results = results;
+    }
+
+    /** A replica that has just taken a step goes on in that direction. */
+    void askOnly(boolean more) {
+        askMore = more;
+        askFewer = !more;
+    }
+
+    /** The trial that is to begin now, if any. */
+    @Nullable
+    Trial plan(Setting present, Bounds bounds, Sample sample) {
+        Round round = bounds.alone() ? roundAlone(present, bounds, sample) : roundInFleet(present, bounds, sample);
+        return round == null || question == null ? null : new Trial(question, round, load.totals());
+    }
+
+    /** Adds a finished trial to its question, and says whether the step is to be taken. */
+    boolean wins(Trial trial, Trial.@Nullable Result result) {
+        Question asked = trial.question;
+        if (result == null) {
+            if (asked.givesUpAfterBlank()) {
+                close(asked);
+            }
+            return false;
+        }
+        double variance = results.add(result);
+        Question.Answer answer = asked.alone
+                ? asked.addAlone(result, variance, repeating)
+                : asked.addInFleet(result, variance, trial.round.left());
+        if (answer == Question.Answer.NO) {
+            results.answered(asked, result, false);
+            close(asked);
+        }
+        return answer == Question.Answer.YES;
+    }
+
+    private void close(Question asked) {
+        question = null;
+        askMore &= !asked.more;
+        askFewer &= asked.more;
+        repeating |= !askMore || results.fewerAsFast();
+        lastAnswered = load.totals();
+        restedSeconds = 0;
+    }
+
+    private @Nullable Round roundAlone(Setting present, Bounds bounds, Sample sample) {
+        long slot = (long) Math.max(SHORTEST_SLOT, Math.min(load.totals().millisFor(4, 40), LONGEST_SLOT));
+        boolean doubtful = present.limit() > bounds.baseline() && results.fewerCostLittle();
+        int rest = doubtful ? SLOTS_OF_SHORT_REST : SLOTS_OF_REST;
+        restedSeconds += sample.seconds();
+        if (question == null && (1000 * restedSeconds > rest * slot || load.differsFrom(lastAnswered, DRIFT))) {
+            askMore = true;
+            askFewer = true;
+        }
+        if (load.growing()) {
+            return null;
+        }
+        Question open = allowed(question, present, slot, bounds, sample);
+        if (open == null && askFewer) {
+            open = allowed(new Question(false, present, bounds, load.totals()), present, slot, bounds, sample);
+        }
+        // A fleet tries more all the same, since those who did would be flattered by those who did not.
+        if (open == null && askMore && (present.suspended() || !results.fewerAsFast())) {
+            open = allowed(new Question(true, present, bounds, load.totals()), present, slot, bounds, sample);
+        }
+        question = open;
+        return open == null ? null : new Round(sample.clockMillis(), slot, open.more, true, 0);
+    }
+
+    private @Nullable Round roundInFleet(Setting present, Bounds bounds, Sample sample) {
+        Round round = Timetable.beginning(sample, load.smoothedSlot(), present.suspended());
+        if (round == null) {
+            return null;
+        }
+        if (round.first()) {
+            question = new Question(round.more(), present, bounds, load.totals());
+            lastRoundStart = round.lastStart();
+        }
+        question = allowed(question, present, round.slotMillis(), bounds, sample);
+        return round.lastStart() == lastRoundStart ? round : null;
+    }
+
+    /** The question, unless its candidate may not be tried now. */
+    private @Nullable Question allowed(
+            @Nullable Question asked, Setting present, long slotMillis, Bounds bounds, Sample sample) {
+        if (asked == null || asked.candidate().equals(present) || asked.alone != bounds.alone()) {
+            return null;
+        }
+        if (asked.more) {
+            return present.suspended() || sample.gate().active() < bounds.ceiling() - 1 ? asked : null;
+        }
+        // Lending less than the baseline may add a slot to every wait. That is risked only where the slot is short, or
+        // the queue has stood far longer anyway, and never where it could bring a caller near its timeout.
+        double slot = slotMillis / 1000.0;
+        boolean affordable = (slotMillis <= Timetable.SHORTEST_SLOT || load.queueSeconds() > 10 * slot)
+                && sample.gate().longestWait() + slot < sample.timeoutSeconds() / 2;
+        // While connections are still opening, a lower limit looks level only because the pool has yet to reach it.
+        return !sample.opening() && (affordable || !asked.candidate().suspended()) ? asked : null;
+    }
+}
