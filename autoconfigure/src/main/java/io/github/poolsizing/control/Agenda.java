@@ -39,6 +39,9 @@ final class Agenda {
     /** When the last round of a fleet's question starts. */
     private long lastRoundStart;
 
+    /** Whether the last step down that a fleet tried was given up before the vote. */
+    private boolean fewerCostly;
+
     Agenda(RecentLoad load, TrialResults results) {
         this.load = load;
         this.results = results;
@@ -72,6 +75,7 @@ final class Agenda {
                 : asked.addInFleet(result, variance, trial.round.left());
         if (answer == Question.Answer.NO) {
             results.answered(asked, result, false);
+            fewerCostly = asked.more ? fewerCostly : trial.round.left() > 1;
             close(asked);
         }
         return answer == Question.Answer.YES;
@@ -111,7 +115,7 @@ final class Agenda {
     }
 
     private @Nullable Round roundInFleet(Setting present, Bounds bounds, Sample sample) {
-        Round round = Timetable.beginning(sample, load.smoothedSlot(), present.suspended());
+        Round round = Timetable.beginning(sample, load.smoothedSlot(), fewerCostly, present.suspended());
         if (round == null) {
             return null;
         }

@@ -48,6 +48,8 @@ final class Question {
     private boolean convinced;
     private double weight;
     private double weightedChange;
+    private double weightedSquares;
+    private int ofCandidate;
     private int trials;
     private int blanks;
 
@@ -107,11 +109,16 @@ final class Question {
     private void add(Trial.Result result, double variance) {
         weight += 1 / variance;
         weightedChange += result.change() / variance;
+        weightedSquares += result.change() * result.change() / variance;
+        ofCandidate++;
         trials++;
     }
 
     private boolean clearBy(double standardErrors) {
-        return mean() - standardErrors / Math.sqrt(weight) > needed;
+        // The candidate may be noisier than the present setting. That shows only from its second trial on.
+        double scatter =
+                ofCandidate > 1 ? (weightedSquares / weight - mean() * mean()) / (ofCandidate - 1) : 4 / weight;
+        return mean() - standardErrors * Math.sqrt(Math.max(1 / weight, scatter)) > needed;
     }
 
     private boolean hopeless() {
@@ -136,10 +143,12 @@ final class Question {
         double inUse = candidate.countsPauses() ? present.meanOut() : present.meanInSql();
         turned = keepsUp > candidate.limit() && keepsUp < 0.8 * inUse;
         if (turned) {
-            candidate = new Setting((int) keepsUp, candidate.scope());
+            candidate = candidate.withLimit((int) keepsUp);
             convinced = false;
             weight = 0;
             weightedChange = 0;
+            weightedSquares = 0;
+            ofCandidate = 0;
         }
         return turned;
     }

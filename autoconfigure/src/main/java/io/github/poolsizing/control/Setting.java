@@ -5,11 +5,17 @@ import io.github.poolsizing.gate.GateLimits.Scope;
 /**
  * What trials choose between: how many may be in SQL at once, and how strictly that applies. Steps depend on measurements
  * only coarsely, so that replicas take the same ones.
+ *
+ * @param withoutPauses the limit before pauses came to count, or 0 if they have from the start of the suspension
  */
-record Setting(int limit, Scope scope) {
+record Setting(int limit, Scope scope, int withoutPauses) {
 
     /** With this long in SQL for each borrow, callers wait a second or more for each trial, so the first step up is longer. */
     private static final double SLOW_SECONDS = 0.2;
+
+    Setting(int limit, Scope scope) {
+        this(limit, scope, 0);
+    }
 
     static Setting ofFormula(Bounds bounds) {
         return new Setting(bounds.formula(), Scope.ABOVE_BASELINE);
@@ -23,12 +29,19 @@ record Setting(int limit, Scope scope) {
         return scope == Scope.WITH_PAUSES;
     }
 
+    Setting withLimit(int next) {
+        return new Setting(next, scope, withoutPauses);
+    }
+
     Setting within(Bounds bounds) {
-        return new Setting(Math.min(limit, bounds.ceiling()), scope);
+        return withLimit(Math.min(limit, bounds.ceiling()));
     }
 
     /** A step up from what is in SQL now. A limit that the baseline exceeds anyway would otherwise move nothing. */
     Setting more(Bounds bounds, Totals recent) {
+        if (withoutPauses > 0) {
+            return new Setting(withoutPauses, Scope.ALWAYS);
+        }
         int baseline = bounds.baseline();
         int now = !exceeded(recent) ? limit : 2 * recent.meanInSql() > baseline ? baseline : baseline / 2;
         boolean slow = Math.min(recent.hold(), recent.inSql() / recent.succeeded()) > SLOW_SECONDS;
@@ -41,8 +54,8 @@ record Setting(int limit, Scope scope) {
     }
 
     /**
-     * A step down. The first one below the baseline goes straight to the formula. Where a lower limit in SQL would be too
-     * large a step, or none is left, the next one counts pauses, and so holds the connections that are out to their mean.
+     * A step down. The first one below the baseline goes straight to the formula. Where pauses are short, the next one
+     * counts them. So does the one from a limit of 1, which holds the connections that are out to their mean.
      */
     Setting fewer(Bounds bounds, Totals recent) {
         int next = Math.max(1, (int) (limit / step(bounds)));
@@ -57,9 +70,9 @@ record Setting(int limit, Scope scope) {
         }
         int out = (int) (recent.held() / recent.seconds());
         if (!countsPauses() && out < (limit == 1 ? bounds.baseline() : 2 * limit + 1)) {
-            return new Setting(Math.max(limit, out), Scope.WITH_PAUSES);
+            return new Setting(limit == 1 ? Math.max(1, out) : limit, Scope.WITH_PAUSES, limit);
         }
-        return new Setting(next, scope);
+        return withLimit(next);
     }
 
     /** True if it is the baseline, and not the limit, that lets callers in. */

@@ -37,23 +37,23 @@ final class Timetable {
 
     /**
      * The round that begins about now, if it is for a trial. Slots come in few lengths, so that replicas agree on theirs.
-     * More costs throughput where fewer have proved faster, so {@code suspended} replicas try it every other cycle.
+     * A step that is expected to be costly is tried only every other cycle.
      */
-    static @Nullable Round beginning(Sample sample, double neededSlot, boolean suspended) {
+    static @Nullable Round beginning(Sample sample, double neededSlot, boolean fewerCostly, boolean moreCostly) {
         long slot = SHORTEST_SLOT;
         while (slot < neededSlot) {
             slot *= 3;
         }
         long number = Math.floorDiv(sample.aheadMillis(), 2 * slot);
         long start = number * 2 * slot;
-        int place = Math.floorMod(number, ROUNDS);
+        int place = Math.floorMod(number, fewerCostly ? 2 * ROUNDS : ROUNDS);
         if (sample.aheadMillis() - start >= slot / 2) {
             return null;
         }
         if (place < FOR_FEWER) {
             return new Round(start, slot, false, place == 0, FOR_FEWER - 1 - place);
         }
-        int ofMore = Math.floorMod(number, suspended ? 2 * ROUNDS : ROUNDS) - FIRST_FOR_MORE;
+        int ofMore = Math.floorMod(number, moreCostly ? 2 * ROUNDS : ROUNDS) - FIRST_FOR_MORE;
         return ofMore == 0 || ofMore == 1 ? new Round(start, slot, true, ofMore == 0, 1 - ofMore) : null;
     }
 
