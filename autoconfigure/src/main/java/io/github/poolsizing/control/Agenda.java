@@ -36,6 +36,9 @@ final class Agenda {
     /** Whether the questions have been answered before, under this setting and workload. */
     private boolean repeating;
 
+    /** Under a suspension every other step up is to the baseline, since small steps may each gain too little to show. */
+    private boolean baselineNext;
+
     /** When the last round of a fleet's question starts. */
     private long lastRoundStart;
 
@@ -85,6 +88,7 @@ final class Agenda {
         question = null;
         askMore &= !asked.more;
         askFewer &= asked.more;
+        baselineNext ^= asked.more;
         repeating |= !askMore || results.fewerAsFast();
         lastAnswered = load.totals();
         restedSeconds = 0;
@@ -98,17 +102,21 @@ final class Agenda {
         if (question == null && (1000 * restedSeconds > rest * slot || load.differsFrom(lastAnswered, DRIFT))) {
             askMore = true;
             askFewer = true;
+            results.reopen();
         }
         if (load.growing()) {
             return null;
         }
         Question open = allowed(question, present, slot, bounds, sample);
+        if (open == null && question != null && question.hopeless()) {
+            close(question); // its own trial may be what has made a second one too risky
+        }
         if (open == null && askFewer) {
-            open = allowed(new Question(false, present, bounds, load.totals()), present, slot, bounds, sample);
+            open = allowed(ask(false, present, bounds), present, slot, bounds, sample);
         }
         // A fleet tries more all the same, since those who did would be flattered by those who did not.
         if (open == null && askMore && (present.suspended() || !results.fewerAsFast())) {
-            open = allowed(new Question(true, present, bounds, load.totals()), present, slot, bounds, sample);
+            open = allowed(ask(true, present, bounds), present, slot, bounds, sample);
         }
         question = open;
         return open == null ? null : new Round(sample.clockMillis(), slot, open.more, true, 0);
@@ -120,11 +128,18 @@ final class Agenda {
             return null;
         }
         if (round.first()) {
-            question = new Question(round.more(), present, bounds, load.totals());
+            baselineNext = round.alternate();
+            question = ask(round.more(), present, bounds);
             lastRoundStart = round.lastStart();
         }
         question = allowed(question, present, round.slotMillis(), bounds, sample);
         return round.lastStart() == lastRoundStart ? round : null;
+    }
+
+    private Question ask(boolean more, Setting present, Bounds bounds) {
+        Setting up =
+                present.suspended() && baselineNext ? Setting.ofBaseline(bounds) : present.more(bounds, load.totals());
+        return new Question(more, present, more ? up : present.fewer(bounds, load.totals()), bounds.alone());
     }
 
     /** The question, unless its candidate may not be tried now. */

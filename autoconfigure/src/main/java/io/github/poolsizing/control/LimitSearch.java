@@ -28,6 +28,9 @@ final class LimitSearch {
     /** A result is forgotten when it has had no effect for this long. */
     private static final double FORGET_SECONDS = 60;
 
+    /** A suspension counts as unused under shorter queues, in which no trial could show that it no longer pays. */
+    private static final double TESTING_QUEUE_SECONDS = 0.6;
+
     /** Where a step down came from, and how the pool did there. */
     private record StepDown(Setting from, Totals before) {}
 
@@ -123,10 +126,12 @@ final class LimitSearch {
 
     /** Gives up what the load no longer bears out. */
     private @Nullable Decision review(Bounds bounds, Sample sample, boolean disturbed) {
-        boolean used = sample.waiting() > 0 || sample.gate().inSql() > bounds.baseline();
+        boolean used = suspended()
+                ? load.queueSeconds() > TESTING_QUEUE_SECONDS
+                : sample.waiting() > 0 || sample.gate().inSql() > bounds.baseline();
         unusedSeconds = used ? 0 : unusedSeconds + sample.seconds();
         if (unusedSeconds > FORGET_SECONDS) {
-            return restart(bounds, "no caller has queued for a minute, so back to the formula");
+            return restart(bounds, "no queue has stood for a minute, so back to the formula");
         }
         Totals recent = load.totals();
         StepDown last = stepDown;

@@ -53,13 +53,13 @@ final class Question {
     private int trials;
     private int blanks;
 
-    Question(boolean more, Setting present, Bounds bounds, Totals recent) {
+    Question(boolean more, Setting present, Setting candidate, boolean alone) {
         this.more = more;
-        this.alone = bounds.alone();
-        this.candidate = more ? present.more(bounds, recent) : present.fewer(bounds, recent);
+        this.alone = alone;
+        this.candidate = candidate;
         double worthwhile = alone ? WORTHWHILE : WORTHWHILE_IN_FLEET;
         this.needed = more
-                ? (present.suspended() && alone ? FASTER : worthwhile)
+                ? (present.suspended() && (alone || !candidate.suspended()) ? FASTER : worthwhile)
                 : (candidate.suspended() ? FASTER : -worthwhile);
     }
 
@@ -121,7 +121,7 @@ final class Question {
         return mean() - standardErrors * Math.sqrt(Math.max(1 / weight, scatter)) > needed;
     }
 
-    private boolean hopeless() {
+    boolean hopeless() {
         return mean() + CERTAINTY / Math.sqrt(weight) < needed + NEGLIGIBLE;
     }
 

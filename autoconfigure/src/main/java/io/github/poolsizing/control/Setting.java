@@ -21,6 +21,11 @@ record Setting(int limit, Scope scope, int withoutPauses) {
         return new Setting(bounds.formula(), Scope.ABOVE_BASELINE);
     }
 
+    /** What a plain pool would do, at least where holders do not pause. */
+    static Setting ofBaseline(Bounds bounds) {
+        return new Setting(Math.min(bounds.formula(), bounds.baseline()), Scope.ABOVE_BASELINE);
+    }
+
     boolean suspended() {
         return scope != Scope.ABOVE_BASELINE;
     }
@@ -50,7 +55,7 @@ record Setting(int limit, Scope scope, int withoutPauses) {
         if (suspended() && next < baseline) {
             return new Setting(next, scope);
         }
-        return countsPauses() ? ofFormula(bounds) : new Setting(next, Scope.ABOVE_BASELINE).within(bounds);
+        return countsPauses() ? ofBaseline(bounds) : new Setting(next, Scope.ABOVE_BASELINE).within(bounds);
     }
 
     /**

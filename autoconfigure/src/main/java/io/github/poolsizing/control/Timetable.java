@@ -26,6 +26,11 @@ final class Timetable {
         long lastStart() {
             return start + 2 * slotMillis * left;
         }
+
+        /** True for every other question of a step that is tried every other cycle. */
+        boolean alternate() {
+            return Math.floorMod(Math.floorDiv(start, 2 * slotMillis * ROUNDS), 4) >= 2;
+        }
     }
 
     private Timetable() {}

@@ -76,6 +76,11 @@ public final class TrialResults {
         }
     }
 
+    /** The questions are open again. */
+    void reopen() {
+        fewerAsFast = false;
+    }
+
     void moved() {
         below = gain();
         above = OptionalDouble.empty();

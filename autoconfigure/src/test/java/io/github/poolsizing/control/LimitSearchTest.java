@@ -9,6 +9,8 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.function.IntUnaryOperator;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** The formula is 2 and the baseline 10. Every holder is in SQL, and a tick is 50 ms. */
 class LimitSearchTest {
@@ -31,7 +33,7 @@ class LimitSearchTest {
     }
 
     @Test
-    void aDriftHasBothStepsTriedOnce() {
+    void aDriftHasBothStepsTriedAndThenARest() {
         run(4, inSql -> 14 * Math.min(inSql, 10));
         inSqlByTick.clear();
 
@@ -56,7 +58,7 @@ class LimitSearchTest {
     void borrowsThatBeganBeforeATrialAreNoGainOfIt() {
         hold = 4;
 
-        run(120, inSql -> clock % 400 == 0 ? 1 : 0);
+        run(120, inSql -> clock % 4000 <= 50 && clock > 50 ? 5 : 0);
 
         assertThat(inSqlByTick).contains(30);
         assertThat(decisions).isEmpty();
@@ -92,6 +94,33 @@ class LimitSearchTest {
     }
 
     @Test
+    void aSuspensionEndsUnderBurstsThatAreTooShortForATrial() {
+        run(5, HOT_ROWS);
+        assertThat(search.suspended()).isTrue();
+
+        for (int second = 0; second < 62; second++) {
+            threads = 1;
+            run(0.9, inSql -> 1);
+            threads = 20;
+            run(0.1, inSql -> 100 * inSql);
+        }
+
+        assertThat(search.suspended()).isFalse();
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {true, false})
+    void aSuspensionEndsWhereOnlyTheWholeBaselineIsFaster(boolean alone) {
+        bounds = bounds(alone);
+        run(15, HOT_ROWS);
+        assertThat(search.suspended()).isTrue();
+
+        run(30, inSql -> inSql < 10 ? Math.min(100 * inSql, 200) : 260);
+
+        assertThat(search.suspended()).isFalse();
+    }
+
+    @Test
     void aReplicaOfAFleetStepsDownOnlyAfterTheLastRound() {
         bounds = bounds(false);
 
@@ -115,7 +144,7 @@ class LimitSearchTest {
     @Test
     void replicasLiftASuspensionAtOneTime() {
         bounds = bounds(false);
-        run(14.4, HOT_ROWS);
+        run(28.8, HOT_ROWS);
         inSqlByTick.clear();
         search.liftSuspension(true);
 
