@@ -56,6 +56,14 @@ final class Agenda {
         askFewer = !more;
     }
 
+    /**
+     * Whether callers wait for a core, and the limit has little effect. More connections would only cost their logins. A
+     * wait for a core alone may be a busy neighbour's doing, and then more can still pay.
+     */
+    boolean applicationBound() {
+        return load.waitsForCores() && results.costOfFewer() < 0.3;
+    }
+
     /** The trial that is to begin now, if any. */
     @Nullable
     Trial plan(Setting present, Bounds bounds, Sample sample) {
@@ -96,7 +104,7 @@ final class Agenda {
 
     private @Nullable Round roundAlone(Setting present, Bounds bounds, Sample sample) {
         long slot = (long) Math.max(SHORTEST_SLOT, Math.min(load.totals().millisFor(4, 40), LONGEST_SLOT));
-        boolean doubtful = present.limit() > bounds.baseline() && results.fewerCostLittle();
+        boolean doubtful = present.limit() > bounds.baseline() && results.costOfFewer() < 0.2;
         int rest = doubtful ? SLOTS_OF_SHORT_REST : SLOTS_OF_REST;
         restedSeconds += sample.seconds();
         if (question == null && (1000 * restedSeconds > rest * slot || load.differsFrom(lastAnswered, DRIFT))) {
@@ -149,7 +157,8 @@ final class Agenda {
             return null;
         }
         if (asked.more) {
-            return present.suspended() || sample.gate().active() < bounds.ceiling() - 1 ? asked : null;
+            boolean room = sample.gate().active() < bounds.ceiling() - 1 && !applicationBound();
+            return present.suspended() || room ? asked : null;
         }
         // Lending less than the baseline may add a slot to every wait. That is risked only where the slot is short, or
         // the queue has stood far longer anyway, and never where it could bring a caller near its timeout.

@@ -74,6 +74,11 @@ final class LimitSearch {
         return found != null && found.suspended();
     }
 
+    /** As {@link Agenda#applicationBound}. */
+    boolean applicationBound() {
+        return agenda.applicationBound();
+    }
+
     /** While this is set, a suspension is lifted between trials. What the pool does meanwhile is not measured. */
     void liftSuspension(boolean wanted) {
         liftWanted = wanted;

@@ -176,6 +176,11 @@ public final class PoolController {
         return adaptive() && search.suspended();
     }
 
+    /** As {@link Agenda#applicationBound}. */
+    public boolean applicationBound() {
+        return adaptive() && search.applicationBound();
+    }
+
     /** As {@link LimitSearch#liftSuspension}. */
     public void liftSuspension(boolean wanted) {
         search.liftSuspension(wanted);

@@ -11,6 +11,9 @@ final class RecentLoad {
     /** The shortest time over which a load is taken to be steady. */
     private static final double STEADY_SECONDS = 0.15;
 
+    /** Well above what it takes to wake a thread on an idle core, in seconds. */
+    private static final double SLOW_WAKING = 0.00025;
+
     private Totals totals = Totals.NONE;
     private double smoothedSlot = Timetable.SHORTEST_SLOT / 2.0;
     private double queueing;
@@ -80,6 +83,11 @@ final class RecentLoad {
     /** Whether a connection has just opened, so that throughput may still be rising. */
     boolean growing() {
         return sinceGrowth < STEADY_SECONDS;
+    }
+
+    /** Whether callers who are given their turn spend a twentieth of it waiting for a core. */
+    boolean waitsForCores() {
+        return totals.waking() > Math.max(totals.held() / 20, SLOW_WAKING * totals.succeeded());
     }
 
     /** The slot that a trial needs, smoothed over seconds so that replicas with one workload choose one length. */

@@ -6,11 +6,12 @@ record Totals(
         double succeeded,
         double ofOtherFlows,
         double held,
+        double waking,
         double active,
         double inSql,
         double queueing) {
 
-    static final Totals NONE = new Totals(0, 0, 0, 0, 0, 0, 0);
+    static final Totals NONE = new Totals(0, 0, 0, 0, 0, 0, 0, 0);
 
     Totals plus(Sample sample) {
         double time = sample.seconds();
@@ -19,6 +20,7 @@ record Totals(
                 succeeded + sample.gate().succeeded(),
                 ofOtherFlows + sample.gate().ofOtherFlows(),
                 held + sample.gate().succeeded() * sample.gate().meanHold(),
+                waking + sample.gate().waking(),
                 active + time * sample.gate().active(),
                 inSql + time * sample.gate().inSql(),
                 queueing + (sample.waiting() > 0 ? time : 0));
@@ -30,6 +32,7 @@ record Totals(
                 factor * succeeded,
                 factor * ofOtherFlows,
                 factor * held,
+                factor * waking,
                 factor * active,
                 factor * inSql,
                 factor * queueing);

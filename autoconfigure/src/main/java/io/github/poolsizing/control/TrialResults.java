@@ -46,9 +46,9 @@ public final class TrialResults {
         return fewerAsFast;
     }
 
-    /** Whether the last try of fewer lost under a fifth of what a limit that binds in full would have. */
-    boolean fewerCostLittle() {
-        return below.orElse(0) < 0.2;
+    /** What the last try of fewer lost, as a share of what a limit that binds in full would have. */
+    double costOfFewer() {
+        return below.orElse(0);
     }
 
     /** Notes a trial, and gives the variance of its result. */

@@ -18,6 +18,7 @@ record Evidence(Size size, Use use, Load load, Database database, Holding holdin
      * @param gain the measured relative change of throughput per relative change of the limit, where it is clear
      * @param climbing whether trials have just raised the limit
      * @param suspended whether trials have found fewer than the baseline to be faster
+     * @param applicationBound whether more are not tried, because callers wait for a core
      */
     record Size(
             int current,
@@ -26,7 +27,8 @@ record Evidence(Size size, Use use, Load load, Database database, Holding holdin
             OptionalDouble cores,
             OptionalDouble gain,
             boolean climbing,
-            boolean suspended) {}
+            boolean suspended,
+            boolean applicationBound) {}
 
     /**
      * What the gate sees now, or over the last few seconds.

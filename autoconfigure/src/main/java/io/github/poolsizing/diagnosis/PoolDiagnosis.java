@@ -197,7 +197,8 @@ public final class PoolDiagnosis {
                 cores != null && cores.known() ? OptionalDouble.of(plan.formula() / 2.0) : OptionalDouble.empty(),
                 controller.adaptive() ? controller.trials().gain() : OptionalDouble.empty(),
                 controller.adaptive() && controller.trials().climbing(),
-                controller.suspended());
+                controller.suspended(),
+                controller.applicationBound());
     }
 
     private void conclude(Verdict found) {

@@ -330,6 +330,9 @@ public final class Gate {
                     clock.park(remaining);
                 }
             }
+            if (waiter.counted && waiter.refusal == null) {
+                statistics.woke(clock.nanos() - waiter.lease.admittedAt);
+            }
         } catch (RuntimeException | Error e) {
             admission.abandon(waiter);
             takeBack(waiter.lease);

@@ -17,6 +17,7 @@ final class GateStatistics {
     private final LeaseTable leases;
     private final AtomicInteger peak = new AtomicInteger();
     private final LongAdder queued = new LongAdder();
+    private final LongAdder waking = new LongAdder();
     private final LongAdder failed = new LongAdder();
     private volatile boolean hurried;
     private long lastReading;
@@ -40,6 +41,11 @@ final class GateStatistics {
 
     void queued() {
         queued.increment();
+    }
+
+    /** A waiter runs again, this long after it was given its turn. */
+    void woke(long nanos) {
+        waking.add(nanos);
     }
 
     /** For the lease's holder, while the lease is in the table. */
@@ -87,6 +93,7 @@ final class GateStatistics {
                 count,
                 Math.min(count, failed.sumThenReset()),
                 count == 0 ? 0 : held / 1e9 / count,
+                waking.sumThenReset() / 1e9,
                 ofOtherFlows);
     }
 }

@@ -10,6 +10,7 @@ import java.util.List;
 import java.util.function.IntUnaryOperator;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** The formula is 2 and the baseline 10. Every holder is in SQL, and a tick is 50 ms. */
@@ -23,6 +24,7 @@ class LimitSearchTest {
     private Bounds bounds = bounds(true);
     private int threads = 200;
     private double hold = 0.01;
+    private double wakingEach;
     private long clock;
 
     @Test
@@ -41,6 +43,25 @@ class LimitSearchTest {
 
         assertThat(inSqlByTick).contains(2, 20);
         assertThat(inSqlByTick.subList(80, 200)).containsOnly(10);
+    }
+
+    @ParameterizedTest
+    @CsvSource({
+        "true,  0.01,   0.001,  true,  false",
+        "false, 0.01,   0.001,  true,  false",
+        "true,  0.01,   0.001,  false, true",
+        "true,  0.01,   0.0003, true,  true",
+        "true,  0.0005, 0.0001, true,  true"
+    })
+    void moreAreNotTriedWhereCallersWaitForACoreAndFewerCostLittle(
+            boolean alone, double held, double waking, boolean fewerCostLittle, boolean tried) {
+        bounds = bounds(alone);
+        hold = held;
+        wakingEach = waking;
+
+        run(30, inSql -> !fewerCostLittle ? 20 * inSql : inSql < 10 ? 170 : 200);
+
+        assertThat(inSqlByTick.stream().anyMatch(inSql -> inSql > 10)).isEqualTo(tried);
     }
 
     @Test
@@ -166,7 +187,8 @@ class LimitSearchTest {
         inSqlByTick.add(inSql);
         clock += 50;
         int returned = returnsPerTick.applyAsInt(inSql);
-        GateReading gate = new GateReading(0.05, inSql, inSql, waiting, 0.05, hold, inSql, 0, returned, 0, hold, 0);
+        GateReading gate = new GateReading(
+                0.05, inSql, inSql, waiting, 0.05, hold, inSql, 0, returned, 0, hold, returned * wakingEach, 0);
         Decision decision = search.next(bounds, new Sample(clock, gate, waiting, 40, false, Duration.ofSeconds(30)));
         if (decision != null) {
             decisions.add(decision);

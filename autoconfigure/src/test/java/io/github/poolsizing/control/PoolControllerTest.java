@@ -65,7 +65,7 @@ class PoolControllerTest {
     void neitherFailuresNorAFreezeCountTowardsTheWindow() {
         start(20);
         calm(240, 1, 10);
-        step(new GateReading(600, 0, 0, 0, 0, 0, 1, 0, 1, 0, 600, 0), 20, false);
+        step(new GateReading(600, 0, 0, 0, 0, 0, 1, 0, 1, 0, 600, 0, 0), 20, false);
         calm(1, 1, 0);
 
         assertThat(decisions()).isEmpty();
@@ -78,7 +78,7 @@ class PoolControllerTest {
         start(2);
         for (int open = 1; open <= 3; open++) {
             for (int i = 0; i <= samplesPerConnect; i++) {
-                step(new GateReading(0.05, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0), open, true);
+                step(new GateReading(0.05, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0), open, true);
             }
         }
 
@@ -162,6 +162,7 @@ class PoolControllerTest {
                             returned,
                             failed,
                             0,
+                            0,
                             0),
                     random.nextInt(60),
                     random.nextInt(4) == 0);
@@ -194,7 +195,10 @@ class PoolControllerTest {
                     Math.max(controller.target().limit(), controller.target().baseline());
             int others = inSql < 10 ? othersWithFewer : 40;
             int all = others + (inSql < 10 ? 200 : 100);
-            step(new GateReading(0.05, inSql, inSql, 100, 0.05, 0.01, inSql, all, all, 0, 0.01, others), size(), false);
+            step(
+                    new GateReading(0.05, inSql, inSql, 100, 0.05, 0.01, inSql, all, all, 0, 0.01, 0, others),
+                    size(),
+                    false);
         }
 
         assertThat(decisions().stream().anyMatch(Decision::ofLimit)).isEqualTo(suspends);
@@ -202,7 +206,7 @@ class PoolControllerTest {
 
     private void calm(int seconds, int inUse, int failed) {
         for (int i = 0; i < seconds * 20; i++) {
-            step(new GateReading(0.05, inUse, 0, 0, 0, 0.01, inUse, 0, 10, failed, 0.01, 0), size(), false);
+            step(new GateReading(0.05, inUse, 0, 0, 0, 0.01, inUse, 0, 10, failed, 0.01, 0, 0), size(), false);
         }
     }
 
@@ -217,7 +221,7 @@ class PoolControllerTest {
         int inSql = Math.max(controller.target().limit(), controller.target().baseline());
         int returned = returnsPerTick.applyAsInt(inSql);
         step(
-                new GateReading(0.05, inSql, inSql, 100, 0.05, 0.01, inSql, returned, returned, 0, 0.01, 0),
+                new GateReading(0.05, inSql, inSql, 100, 0.05, 0.01, inSql, returned, returned, 0, 0.01, 0, 0),
                 size(),
                 false);
     }

@@ -15,6 +15,7 @@ import org.junit.jupiter.api.Test;
 class CallingThreadTest {
 
     private final AtomicBoolean connectionClosed = new AtomicBoolean();
+    private Runnable whileParked = () -> {};
     private long now;
 
     private final GateClock clock = new GateClock() {
@@ -26,6 +27,7 @@ class CallingThreadTest {
         @Override
         public void park(long nanos) {
             now += nanos;
+            whileParked.run();
         }
     };
 
@@ -47,6 +49,21 @@ class CallingThreadTest {
         connectionClosed.set(true);
 
         assertThat(gate.acquire(TIMEOUT.toNanos()).waited()).isEqualTo(Admission.WATCH_INTERVAL);
+    }
+
+    @Test
+    void theTimeFromATurnUntilItsCallerRunsIsRead() throws Exception {
+        gate.limit(GateLimits.fixed(1, 1, 1));
+        Lease held = lendToAnotherThread();
+        whileParked = () -> {
+            held.release();
+            now += 3_000_000;
+        };
+
+        gate.acquire(TIMEOUT.toNanos());
+
+        assertThat(gate.read().waking()).isEqualTo(0.003);
+        assertThat(gate.read().waking()).isZero();
     }
 
     @Test
@@ -97,9 +114,10 @@ class CallingThreadTest {
         return new WeakReference<>(new Gate(clock, () -> 1, connection -> false).acquire(0).borrower);
     }
 
-    private void lendToAnotherThread() {
+    private Lease lendToAnotherThread() {
         Lease lease = new Lease(new Borrower(gate, new Thread("other")), 1, Flow.of(null));
         assertThat(gate.admission.tryEnter(lease)).isTrue();
         gate.lent(lease, CONNECTION);
+        return lease;
     }
 }
