@@ -123,7 +123,7 @@ final class Agenda {
             open = allowed(ask(false, present, bounds), present, slot, bounds, sample);
         }
         // A fleet tries more all the same, since those who did would be flattered by those who did not.
-        if (open == null && askMore && (present.suspended() || !results.fewerAsFast())) {
+        if (open == null && askMore && (present.suspended() || !(results.fewerAsFast() || applicationBound()))) {
             open = allowed(ask(true, present, bounds), present, slot, bounds, sample);
         }
         question = open;
@@ -157,8 +157,7 @@ final class Agenda {
             return null;
         }
         if (asked.more) {
-            boolean room = sample.gate().active() < bounds.ceiling() - 1 && !applicationBound();
-            return present.suspended() || room ? asked : null;
+            return present.suspended() || sample.gate().active() < bounds.ceiling() - 1 ? asked : null;
         }
         // Lending less than the baseline may add a slot to every wait. That is risked only where the slot is short, or
         // the queue has stood far longer anyway, and never where it could bring a caller near its timeout.

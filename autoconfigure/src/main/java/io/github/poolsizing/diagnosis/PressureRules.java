@@ -165,8 +165,8 @@ final class PressureRules {
         }
         if (size.applicationBound()) {
             return unknown(
-                    "Check the application's CPU, and any limit on it. A larger pool will not help.",
-                    "Callers whose turn has come still wait for a core, so more in SQL are not tried.");
+                    "Check the application's CPU, and any limit on it.",
+                    "Callers whose turn has come still wait for a core.");
         }
         boolean explained =
                 load.inSql() < cores || sessions.running() >= eased(Code.POOL_TOO_SMALL, 0.4) * load.inSql();

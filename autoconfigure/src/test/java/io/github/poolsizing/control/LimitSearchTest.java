@@ -48,12 +48,12 @@ class LimitSearchTest {
     @ParameterizedTest
     @CsvSource({
         "true,  0.01,   0.001,  true,  false",
-        "false, 0.01,   0.001,  true,  false",
+        "false, 0.01,   0.001,  true,  true",
         "true,  0.01,   0.001,  false, true",
         "true,  0.01,   0.0003, true,  true",
         "true,  0.0005, 0.0001, true,  true"
     })
-    void moreAreNotTriedWhereCallersWaitForACoreAndFewerCostLittle(
+    void aLoneReplicaTriesNoMoreWhereCallersWaitForACoreAndFewerCostLittle(
             boolean alone, double held, double waking, boolean fewerCostLittle, boolean tried) {
         bounds = bounds(alone);
         hold = held;
