@@ -175,14 +175,16 @@ public record PoolReport(
                 status.verdict(),
                 forecast == null ? status.findings() : forecast.findings(),
                 tuner.history().entries().stream().map(Change::of).toList(),
-                status.curve().stream()
-                        .map(point -> new Point(point.size(), rounded(point.throughput())))
+                status.curve().entrySet().stream()
+                        .map(point -> new Point(point.getKey(), rounded(point.getValue())))
                         .toList(),
                 status.holders().stream().map(PoolReport::rounded).toList(),
                 FlowReport.of(status.flows()),
                 tuner.incidents().stream().map(IncidentReport::of).toList(),
                 withTimeline
-                        ? tuner.timeline().points().stream().map(Moment::of).toList()
+                        ? tuner.recorder().timeline().points().stream()
+                                .map(Moment::of)
+                                .toList()
                         : null);
     }
 

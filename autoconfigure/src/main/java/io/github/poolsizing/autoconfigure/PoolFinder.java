@@ -43,7 +43,7 @@ final class PoolFinder {
     PoolFinder(Settings settings, Pools pools) {
         this.settings = settings;
         this.pools = pools;
-        pools.searchWith(this::searchAgain);
+        pools.onReview(this::searchAgain);
     }
 
     /**

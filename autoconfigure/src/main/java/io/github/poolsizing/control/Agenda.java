@@ -15,6 +15,9 @@ final class Agenda {
     /** A change of throughput or hold time by this factor makes a lone replica ask again. */
     private static final double DRIFT = 1.25;
 
+    /** What a trial of fewer than the baseline may add to any caller's wait. */
+    private static final double HARMLESS_SECONDS = 0.3;
+
     // A lone replica's slots, in milliseconds, and how many of them it rests before it asks again.
     private static final long SHORTEST_SLOT = 200;
     private static final long LONGEST_SLOT = 12_800;
@@ -145,9 +148,12 @@ final class Agenda {
     }
 
     private Question ask(boolean more, Setting present, Bounds bounds) {
-        Setting up =
-                present.suspended() && baselineNext ? Setting.ofBaseline(bounds) : present.more(bounds, load.totals());
-        return new Question(more, present, more ? up : present.fewer(bounds, load.totals()), bounds.alone());
+        Setting candidate = more ? stepUp(present, bounds) : present.fewer(bounds, load.totals());
+        return new Question(more, present, candidate, bounds.alone());
+    }
+
+    private Setting stepUp(Setting present, Bounds bounds) {
+        return present.suspended() && baselineNext ? Setting.ofBaseline(bounds) : present.more(bounds, load.totals());
     }
 
     /** The question, unless its candidate may not be tried now. */
@@ -162,7 +168,7 @@ final class Agenda {
         // Lending less than the baseline may add a slot to every wait. That is risked only where the slot is short, or
         // the queue has stood far longer anyway, and never where it could bring a caller near its timeout.
         double slot = slotMillis / 1000.0;
-        boolean affordable = (slotMillis <= Timetable.SHORTEST_SLOT || load.queueSeconds() > 10 * slot)
+        boolean affordable = (slot <= HARMLESS_SECONDS || load.queueSeconds() > 10 * slot)
                 && sample.gate().longestWait() + slot < sample.timeoutSeconds() / 2;
         // While connections are still opening, a lower limit looks level only because the pool has yet to reach it.
         return !sample.opening() && (affordable || !asked.candidate().suspended()) ? asked : null;

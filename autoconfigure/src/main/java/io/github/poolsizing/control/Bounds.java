@@ -1,8 +1,5 @@
 package io.github.poolsizing.control;
 
-import io.github.poolsizing.sizing.Amount;
-import java.time.Duration;
-
 /**
  * The room in which the size and the limit move. Nothing in it lies above the ceiling.
  *
@@ -11,15 +8,7 @@ import java.time.Duration;
  * @param baseline what the application would have had without the starter
  * @param alone whether this is known to be the only replica at work
  */
-record Bounds(
-        int floor,
-        int ceiling,
-        int start,
-        int formula,
-        int baseline,
-        boolean alone,
-        Duration peakWindow,
-        Amount peakHeadroom) {
+record Bounds(int floor, int ceiling, int start, int formula, int baseline, boolean alone) {
 
     int clamp(int size) {
         return Math.max(floor, Math.min(size, ceiling));

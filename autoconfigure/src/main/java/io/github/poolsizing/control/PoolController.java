@@ -62,7 +62,7 @@ public final class PoolController {
         this.ownSize = ownSize;
         this.answered = !settings.probe();
         this.plan = Sizing.plan(settings.declared(), observed);
-        this.sizes = new SizeTracker(settings.peakWindow(), plan.size());
+        this.sizes = new SizeTracker(settings, plan.size());
         this.target = choose();
     }
 
@@ -87,7 +87,7 @@ public final class PoolController {
             sizes.startAt(plan.size());
             target = choose();
         } else if (adaptive()) {
-            record(sizes.resize(bounds(), sample, !settings.minimumIdle().known()));
+            record(sizes.resize(bounds(), sample));
             record(search.next(bounds(), sample));
             target = choose();
         } else {
@@ -197,7 +197,7 @@ public final class PoolController {
 
     /** Whether a whole peak window has passed without a queue. */
     public boolean calm() {
-        return sizes.calmFor(settings.peakWindow());
+        return sizes.calm();
     }
 
     public int recommended() {
@@ -280,9 +280,7 @@ public final class PoolController {
                 plan.size(),
                 Math.min(plan.formula(), ceiling),
                 Math.max(floor, Math.min(settings.ownSize().orElse(Sizing.HIKARI_DEFAULT), ceiling)),
-                replicas() == 1 || othersIdle,
-                settings.peakWindow(),
-                settings.peakHeadroom());
+                replicas() == 1 || othersIdle);
     }
 
     private void retarget(Cause cause, String reason) {

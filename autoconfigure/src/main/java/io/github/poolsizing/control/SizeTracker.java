@@ -1,6 +1,7 @@
 package io.github.poolsizing.control;
 
 import io.github.poolsizing.control.Decision.Cause;
+import io.github.poolsizing.sizing.PoolSettings;
 import java.math.RoundingMode;
 import java.time.Duration;
 import java.util.Locale;
@@ -23,6 +24,7 @@ final class SizeTracker {
     /** The longest that a rush may have to wait for the whole baseline to open. */
     private static final double OPENING_SECONDS = 0.5;
 
+    private final PoolSettings settings;
     private final Peak recent;
     private final Peak peak;
     private final ConnectTimer connects = new ConnectTimer();
@@ -30,7 +32,9 @@ final class SizeTracker {
     private int inUse;
     private int size;
 
-    SizeTracker(Duration peakWindow, int size) {
+    SizeTracker(PoolSettings settings, int size) {
+        Duration peakWindow = settings.peakWindow();
+        this.settings = settings;
         this.recent = new Peak(peakWindow.compareTo(RECENT) < 0 ? peakWindow : RECENT);
         this.peak = new Peak(peakWindow);
         startAt(size);
@@ -55,7 +59,7 @@ final class SizeTracker {
 
     /** Moves the size, and says why if it changed. */
     @Nullable
-    Decision resize(Bounds bounds, Sample sample, boolean mayKeepWarm) {
+    Decision resize(Bounds bounds, Sample sample) {
         int formula = peak.complete() ? 0 : bounds.start();
         int byWindow = Math.min(needed(bounds), Math.max(bounds.baseline(), bounds.start()));
         int kept = Math.min(inUse, Math.max(byWindow, recent.value()));
@@ -63,7 +67,8 @@ final class SizeTracker {
         inUse = bounds.clamp(wanted);
 
         double opening = (bounds.baseline() - inUse) * connects.secondsEach();
-        boolean warm = mayKeepWarm && opening > Math.min(OPENING_SECONDS, sample.timeoutSeconds() / 2);
+        boolean warm =
+                !settings.minimumIdle().known() && opening > Math.min(OPENING_SECONDS, sample.timeoutSeconds() / 2);
         int before = size;
         size = warm ? bounds.baseline() : inUse;
         if (size == before) {
@@ -87,8 +92,8 @@ final class SizeTracker {
         }
         String reason = size > byWindow
                 ? "at most " + size + " in use for " + inWords(RECENT)
-                : "at most " + peak() + " in use for " + inWords(bounds.peakWindow()) + ", plus "
-                        + bounds.peakHeadroom() + " headroom";
+                : "at most " + peak() + " in use for " + inWords(settings.peakWindow()) + ", plus "
+                        + settings.peakHeadroom() + " headroom";
         return new Decision(before, size, Cause.PEAK, reason);
     }
 
@@ -107,12 +112,12 @@ final class SizeTracker {
 
     /** The peak plus headroom. */
     int needed(Bounds bounds) {
-        return bounds.clamp(peak() + bounds.peakHeadroom().of(peak(), RoundingMode.CEILING));
+        return bounds.clamp(peak() + settings.peakHeadroom().of(peak(), RoundingMode.CEILING));
     }
 
     /** Whether a whole window has gone by without anybody waiting. */
-    boolean calmFor(Duration window) {
-        return calmSeconds * 1000 >= window.toMillis();
+    boolean calm() {
+        return calmSeconds * 1000 >= settings.peakWindow().toMillis();
     }
 
     private static String inWords(Duration duration) {

@@ -11,8 +11,10 @@ final class Trial {
     /** A lone replica waits this long at most for the candidate's connections to open. */
     private static final long LONGEST_OPENING_MILLIS = 1500;
 
-    /** A step up that gains this much needs no second opinion. */
+    /** A step up that gains this much needs no second opinion, where slots are long. */
     private static final double EVIDENT = 1.3;
+
+    private static final long LONG_SLOT_MILLIS = 600;
 
     /**
      * @param change the logarithm of the candidate's throughput over the present one's
@@ -26,10 +28,6 @@ final class Trial {
     final Timetable.Round round;
 
     private final Totals before;
-
-    /** Only then may the trial leave the round's timing. */
-    private final boolean alone;
-
     private final double settleSeconds;
     private Totals sinceStart = Totals.NONE;
     private Totals tried = Totals.NONE;
@@ -43,7 +41,6 @@ final class Trial {
         this.question = question;
         this.round = round;
         this.before = before;
-        this.alone = question.alone;
         this.settleSeconds = Math.min(Math.max(0.02, 1.2 * before.hold()), 0.45 * round.slotMillis() / 1000);
     }
 
@@ -84,7 +81,7 @@ final class Trial {
         double present = before.hold() < settleSeconds ? (first + last) / 2 : first;
         double change = Math.max(-0.7, Math.min(Math.log(candidate.rate()) - present, mostChange(candidate, later)));
         // A queue that has gone for good leaves no second opinion, and only a step up may have been the cause.
-        if (!after.queueStood() && (!round.more() || (!candidate.queueStood() && change < 0.1))) {
+        if (!after.queueStood() && (!question.more || (!candidate.queueStood() && change < 0.1))) {
             return Optional.empty();
         }
         double counted = Math.min(before.succeeded(), before.rate() * candidate.seconds());
@@ -92,9 +89,13 @@ final class Trial {
         return Optional.of(new Result(before, candidate, change, 0.75 * Math.pow(first - last, 2), chance, evident()));
     }
 
+    /** A lone replica's step up may start late and end early. */
+    private boolean mayLeaveTiming() {
+        return question.alone && question.more;
+    }
+
     private boolean waitsForConnections(Sample sample) {
-        return alone
-                && round.more()
+        return mayLeaveTiming()
                 && trying
                 && sample.opening()
                 && tried.seconds() == 0
@@ -102,7 +103,7 @@ final class Trial {
     }
 
     private void measure(Sample sample) {
-        if (slotAge >= settleSeconds && (alone || !Timetable.endsSlot(sample))) {
+        if (slotAge >= settleSeconds && (question.alone || !Timetable.endsSlot(sample))) {
             tried = trying ? tried.plus(sample) : tried;
             after = trying ? after : after.plus(sample);
         }
@@ -135,9 +136,8 @@ final class Trial {
      */
     private boolean evident() {
         double expected = Math.max(before.rate(), before.meanOut() / before.hold()) * sinceStart.seconds();
-        return alone
-                && round.more()
-                && round.slotMillis() > 2 * Timetable.SHORTEST_SLOT
+        return mayLeaveTiming()
+                && round.slotMillis() > LONG_SLOT_MILLIS
                 && sinceStart.seconds() > before.hold()
                 && sinceStart.succeeded() > EVIDENT * expected + 2 * Math.sqrt(expected);
     }

@@ -1,7 +1,10 @@
 package io.github.poolsizing.control;
 
-import java.util.List;
+import java.util.LinkedHashMap;
+import java.util.Map;
 import java.util.OptionalDouble;
+import java.util.SortedMap;
+import java.util.TreeMap;
 
 /** What trials have shown of the present workload. */
 public final class TrialResults {
@@ -9,7 +12,11 @@ public final class TrialResults {
     /** The variance of a trial's result, until trials have shown it. */
     private static final double USUAL_NOISE = 0.05 * 0.05;
 
-    private Curve curve = Curve.EMPTY;
+    private static final int MOST_POINTS = 32;
+
+    /** In the order in which they were last measured. */
+    private final Map<Integer, Double> curve = new LinkedHashMap<>(16, 0.75f, true);
+
     private double noise = USUAL_NOISE;
 
     // The gain as measured above the present limit, and below it.
@@ -22,8 +29,9 @@ public final class TrialResults {
 
     TrialResults() {}
 
-    public List<Curve.Point> curve() {
-        return curve.bySize();
+    /** Successful borrows per second by connections in SQL, for the {@value #MOST_POINTS} numbers that were tried last. */
+    public SortedMap<Integer, Double> curve() {
+        return new TreeMap<>(curve);
     }
 
     /** By how much throughput follows the limit, from 0 for not at all to 1 for in full. Empty until that is clear. */
@@ -55,8 +63,17 @@ public final class TrialResults {
     double add(Trial.Result result) {
         double variance = Math.max(result.chance(), (2 * noise + result.noise()) / 3);
         noise = 0.8 * noise + 0.2 * Math.min(result.noise(), 9 * noise);
-        curve = curve.with(result.present()).with(result.tried());
+        plot(result.present());
+        plot(result.tried());
         return variance;
+    }
+
+    private void plot(Totals measured) {
+        int inSql = (int) Math.max(1, Math.round(measured.meanInSql()));
+        curve.merge(inSql, measured.rate(), (earlier, now) -> 0.7 * earlier + 0.3 * now);
+        if (curve.size() > MOST_POINTS) {
+            curve.remove(curve.keySet().iterator().next());
+        }
     }
 
     /** {@code last} is the question's last trial. */
@@ -92,7 +109,7 @@ public final class TrialResults {
         moved();
         workload++;
         noise = USUAL_NOISE;
-        curve = Curve.EMPTY;
+        curve.clear();
         below = OptionalDouble.empty();
     }
 }

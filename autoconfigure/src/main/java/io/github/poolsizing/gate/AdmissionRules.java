@@ -38,10 +38,11 @@ record AdmissionRules(
         return Math.max(1, Math.min(lent, limits.ceiling() - depth));
     }
 
+    /** For a queue that is not empty. */
     @Nullable
     Waiter next(WaitQueue queue) {
         // The pool opens one connection at a time. Whoever else needs one waits here, where nobody is overtaken.
-        if (queue.isEmpty() || (counts.out() > open && counts.connecting() > 0)) {
+        if (counts.out() > open && counts.connecting() > 0) {
             return null;
         }
         Waiter head = queue.firstOfApplication();

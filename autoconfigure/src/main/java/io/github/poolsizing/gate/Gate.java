@@ -335,25 +335,19 @@ public final class Gate {
             }
         } catch (RuntimeException | Error e) {
             admission.abandon(waiter);
-            takeBack(waiter.lease);
+            release(waiter.lease, false);
             throw e;
         }
         Reason refusal = waiter.refusal;
         if (refusal == null) {
             return;
         }
-        takeBack(waiter.lease);
+        // A grant that ran out of memory halfway leaves the lease counted, though its waiter was never told.
+        release(waiter.lease, false);
         if (refusal == Reason.TIMED_OUT && Thread.interrupted()) {
             throw new InterruptedException();
         }
         throw new NotAdmittedException(refusal, clock.nanos() - waiter.arrivedAt, waiter.cause);
-    }
-
-    /** A grant that ran out of memory halfway leaves the lease counted, though its waiter was never told. */
-    private void takeBack(Lease lease) {
-        if (leases.remove(lease)) {
-            admission.leave(lease, 0);
-        }
     }
 
     private Lease taken(Lease lease, @Nullable Flow request) {

@@ -2,8 +2,8 @@ package io.github.poolsizing.gate;
 
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Queue;
 import java.util.concurrent.ArrayBlockingQueue;
+import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.atomic.AtomicInteger;
 
 /** Notes where borrows come from. A stack costs microseconds, so only as many are taken as have been allowed. */
@@ -14,7 +14,7 @@ public final class Tracer {
 
     private final AtomicInteger outer = new AtomicInteger(20);
     private final AtomicInteger nested = new AtomicInteger(1);
-    private final Queue<Trace> unread = new ArrayBlockingQueue<>(8);
+    private final BlockingQueue<Trace> unread = new ArrayBlockingQueue<>(8);
 
     Tracer() {}
 
@@ -27,9 +27,7 @@ public final class Tracer {
     /** Up to 8 of the traces since the last call. */
     public List<Trace> take() {
         List<Trace> traces = new ArrayList<>();
-        for (Trace trace = unread.poll(); trace != null && traces.size() < 8; trace = unread.poll()) {
-            traces.add(trace);
-        }
+        unread.drainTo(traces);
         return traces;
     }
 

@@ -58,7 +58,7 @@ public final class PoolRecorder {
         return findingCodes;
     }
 
-    Timeline timeline() {
+    public Timeline timeline() {
         return timeline;
     }
 

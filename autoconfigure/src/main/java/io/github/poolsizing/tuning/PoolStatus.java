@@ -1,6 +1,5 @@
 package io.github.poolsizing.tuning;
 
-import io.github.poolsizing.control.Curve;
 import io.github.poolsizing.diagnosis.Holder;
 import io.github.poolsizing.diagnosis.Verdict;
 import io.github.poolsizing.overload.Shedding;
@@ -9,6 +8,7 @@ import io.github.poolsizing.sizing.Input;
 import io.github.poolsizing.sizing.Mode;
 import io.github.poolsizing.sizing.Plan;
 import java.util.List;
+import java.util.SortedMap;
 
 /**
  * Where one pool stands.
@@ -16,6 +16,7 @@ import java.util.List;
  * @param peak the most connections out at once within the peak window
  * @param throughput successful borrows per second, over the last few seconds
  * @param findings the plan's and those of the running pool
+ * @param curve throughput by connections in SQL
  */
 public record PoolStatus(
         Input<Mode> mode,
@@ -29,7 +30,7 @@ public record PoolStatus(
         double throughput,
         Plan plan,
         List<Finding> findings,
-        List<Curve.Point> curve,
+        SortedMap<Integer, Double> curve,
         Verdict verdict,
         List<Holder> holders,
         List<Shedding.FlowState> flows) {}

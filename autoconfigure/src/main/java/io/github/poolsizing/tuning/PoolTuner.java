@@ -84,10 +84,6 @@ public final class PoolTuner {
         return controller.history();
     }
 
-    public Timeline timeline() {
-        return recorder.timeline();
-    }
-
     public PoolRecorder recorder() {
         return recorder;
     }

@@ -16,9 +16,7 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.Executor;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
-import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.ScheduledExecutorService;
-import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
@@ -36,7 +34,7 @@ public final class Pools {
     private static final Log LOG = LogFactory.getLog(Pools.class);
 
     private static final int TICK_MILLIS = 50;
-    private static final int SEARCH_MILLIS = 250;
+    private static final int REVIEW_MILLIS = 250;
     private static final int WORKERS = 4;
 
     private final LocalInstance instance = new LocalInstance();
@@ -46,7 +44,6 @@ public final class Pools {
     private final Registry registry = new Registry();
     private final List<Consumer<String>> listeners = new CopyOnWriteArrayList<>();
     private final List<Bypass> refilling = new CopyOnWriteArrayList<>();
-    private volatile Runnable search = () -> {};
     private @Nullable Threads threads;
 
     private record Threads(ScheduledExecutorService ticker, ExecutorService workers) {}
@@ -129,11 +126,6 @@ public final class Pools {
         registry.onGone(listener);
     }
 
-    /** Sets what looks for new pools, several times a second on the thread that must never block. */
-    public void searchWith(Runnable task) {
-        search = task;
-    }
-
     /** Forgets the pools that have been closed, and wakes those who wait for them. */
     public void dropClosed() {
         registry.dropClosed();
@@ -143,20 +135,16 @@ public final class Pools {
         if (threads != null) {
             return;
         }
-        ThreadPoolExecutor workers = new ThreadPoolExecutor(
-                WORKERS,
-                WORKERS,
-                1,
-                TimeUnit.SECONDS,
-                new LinkedBlockingQueue<>(),
-                task -> new OwnThread(task, "poolsizing-worker"));
+        ExecutorService workers =
+                Executors.newFixedThreadPool(WORKERS, task -> new OwnThread(task, "poolsizing-worker"));
         ScheduledExecutorService ticker =
                 Executors.newSingleThreadScheduledExecutor(task -> new OwnThread(task, "poolsizing-tuner"));
         threads = new Threads(ticker, workers);
         registry.all().forEach(entry -> entry.tuner().start());
         // A fixed delay rather than a fixed rate, which would answer a pause with a burst of empty samples.
         var unused = ticker.scheduleWithFixedDelay(() -> tick(workers), 0, TICK_MILLIS / 2, TimeUnit.MILLISECONDS);
-        unused = ticker.scheduleWithFixedDelay(this::reviewAll, 0, SEARCH_MILLIS, TimeUnit.MILLISECONDS);
+        unused = ticker.scheduleWithFixedDelay(
+                () -> reviews.forEach(Pools::review), 0, REVIEW_MILLIS, TimeUnit.MILLISECONDS);
     }
 
     /** The pools go on lending, at the size that they have and with their whole baseline. */
@@ -195,11 +183,6 @@ public final class Pools {
             registry.all().stream().filter(entry -> entry.bypass().noticed()).forEach(this::giveUp);
             refilling.removeIf(Bypass::refill);
         });
-    }
-
-    private void reviewAll() {
-        review(search);
-        reviews.forEach(Pools::review);
     }
 
     private static void review(Runnable task) {

@@ -3,7 +3,6 @@ package io.github.poolsizing.control;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.github.poolsizing.gate.GateReading;
-import io.github.poolsizing.sizing.Inputs;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -201,15 +200,6 @@ class LimitSearchTest {
     }
 
     private static Bounds bounds(boolean alone) {
-        Duration window = Duration.ofMinutes(15);
-        return new Bounds(
-                2,
-                40,
-                2,
-                2,
-                10,
-                alone,
-                window,
-                Inputs.giving(2, 40, alone).adaptive(window).peakHeadroom());
+        return new Bounds(2, 40, 2, 2, 10, alone);
     }
 }

@@ -103,8 +103,8 @@ class PoolControllerTest {
                 .filteredOn(Decision::ofLimit)
                 .extracting(Decision::to)
                 .containsExactly(20);
-        assertThat(controller.trials().curve())
-                .extracting(point -> point.size() + ": " + Math.round(point.throughput()))
+        assertThat(controller.trials().curve().entrySet())
+                .extracting(point -> point.getKey() + ": " + Math.round(point.getValue()))
                 .containsExactly("2: 400", "10: 2000", "20: 3600", "40: 3600");
     }
 
