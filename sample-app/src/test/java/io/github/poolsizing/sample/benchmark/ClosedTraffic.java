@@ -14,7 +14,8 @@ final class ClosedTraffic implements AutoCloseable {
     private final ClosedLoop loop;
     private volatile Workload workload;
 
-    ClosedTraffic(Pool pool, Workload first, int threads) {
+    ClosedTraffic(Pool pool, Workload first, int threads) throws InterruptedException {
+        QuietJvm.await();
         workload = first;
         loop = new ClosedLoop(threads, TIME_LIMIT, () -> tally.serve(pool, workload));
     }

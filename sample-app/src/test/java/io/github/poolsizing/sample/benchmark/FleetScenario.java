@@ -61,19 +61,20 @@ final class FleetScenario {
         testbed.freshData();
         Figures aboveOneBefore = reference.measure(workload, aboveOne, each);
         Figures bestBefore = same ? aboveOneBefore : reference.measure(workload, best, each);
+        Observation observation;
         try (Pool fleet = new Fleet(Stream.generate(() -> Contender.STARTER.open(testbed))
                 .limit(REPLICAS)
                 .toList())) {
-            Observation observation = Observation.run(
+            observation = Observation.run(
                     testbed, fleet, workload, options.threads(), options.fleetWarmup(), options.fleetWindow());
-            Figures bestAfter = reference.measure(workload, best, each);
-            Figures aboveOneAfter = same ? bestAfter : reference.measure(workload, aboveOne, each);
-            Trial trial = new Trial(
-                    new Comparison(observation, best, bestBefore, bestAfter),
-                    new Comparison(observation, aboveOne, aboveOneBefore, aboveOneAfter));
-            Progress.trial(workload + " starter", (same ? "" : trial.ofAll().ratio() + ", ") + trial.aboveOne());
             Progress.explain(fleet, options);
-            return trial;
         }
+        Figures bestAfter = reference.measure(workload, best, each);
+        Figures aboveOneAfter = same ? bestAfter : reference.measure(workload, aboveOne, each);
+        Trial trial = new Trial(
+                new Comparison(observation, best, bestBefore, bestAfter),
+                new Comparison(observation, aboveOne, aboveOneBefore, aboveOneAfter));
+        Progress.trial(workload + " starter", (same ? "" : trial.ofAll().ratio() + ", ") + trial.aboveOne());
+        return trial;
     }
 }

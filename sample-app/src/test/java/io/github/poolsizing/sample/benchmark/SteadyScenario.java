@@ -39,16 +39,17 @@ final class SteadyScenario {
         Duration each = options.fixedWindow();
         testbed.freshData();
         Figures before = reference.measure(workload, best, each);
+        Observation observation;
         try (Pool pool = contender.open(testbed)) {
-            Observation observation =
+            observation =
                     Observation.run(testbed, pool, workload, options.threads(), options.warmup(), options.window());
-            Comparison comparison = new Comparison(observation, best, before, reference.measure(workload, best, each));
             if (pool instanceof StarterPool starter) {
                 results.formulaSize(starter.formulaSize());
             }
-            Progress.trial(workload + " " + contender, comparison);
             Progress.explain(pool, options);
-            return comparison;
         }
+        Comparison comparison = new Comparison(observation, best, before, reference.measure(workload, best, each));
+        Progress.trial(workload + " " + contender, comparison);
+        return comparison;
     }
 }

@@ -87,24 +87,23 @@ final class SwitchScenario {
         testbed.freshData();
         Figures firstBefore = first.measure(each);
         Figures secondBefore = second.measure(each);
-        try (Pool pool = contender.open(testbed)) {
-            Observation there;
-            Observation back;
-            try (ClosedTraffic traffic = new ClosedTraffic(pool, first.workload(), options.threads())) {
-                Thread.sleep(options.warmup().toMillis());
-                there = change(pool, traffic, second.workload());
-                back = change(pool, traffic, first.workload());
-            }
-            Figures firstAfter = first.measure(each);
-            Figures secondAfter = second.measure(each);
-            Trial trial = new Trial(
-                    new Comparison(there, second.size(), secondBefore, secondAfter),
-                    new Comparison(back, first.size(), firstBefore, firstAfter));
-            Progress.trial(first.workload() + " to " + second.workload() + " " + contender, trial.there());
-            Progress.trial(second.workload() + " to " + first.workload() + " " + contender, trial.back());
+        Observation there;
+        Observation back;
+        try (Pool pool = contender.open(testbed);
+                ClosedTraffic traffic = new ClosedTraffic(pool, first.workload(), options.threads())) {
+            Thread.sleep(options.warmup().toMillis());
+            there = change(pool, traffic, second.workload());
+            back = change(pool, traffic, first.workload());
             Progress.explain(pool, options);
-            return trial;
         }
+        Figures firstAfter = first.measure(each);
+        Figures secondAfter = second.measure(each);
+        Trial trial = new Trial(
+                new Comparison(there, second.size(), secondBefore, secondAfter),
+                new Comparison(back, first.size(), firstBefore, firstAfter));
+        Progress.trial(first.workload() + " to " + second.workload() + " " + contender, trial.there());
+        Progress.trial(second.workload() + " to " + first.workload() + " " + contender, trial.back());
+        return trial;
     }
 
     private Observation change(Pool pool, ClosedTraffic traffic, Workload next) throws InterruptedException {
