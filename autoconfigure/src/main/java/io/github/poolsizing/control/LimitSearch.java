@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
  *
  * <ul>
  *   <li>It takes the steps for which trials speak. The {@link Agenda} says which are run.
- *   <li>It takes a step down back if throughput falls, and gives the baseline back when the workload gets slower.
+ *   <li>Below the baseline, it takes a step down back if throughput falls, and all of them if the workload gets slower.
  * </ul>
  */
 final class LimitSearch {
@@ -46,7 +46,7 @@ final class LimitSearch {
     /** The workload on which the present results rest. */
     private @Nullable Totals reference;
 
-    /** Null unless the last move was a step down. */
+    /** Null unless the last move was a step down below the baseline. Above it, only trials raise the limit. */
     private @Nullable StepDown stepDown;
 
     private double holdAtBaseline;
@@ -212,9 +212,7 @@ final class LimitSearch {
         Decision decision = moveTo(won.candidate(), result.tried(), bounds, reason);
         load.ignoreFor(result.evident() ? 0 : 2 * result.present().hold());
         results.answered(won, result, true);
-        // A replica that had more than the rest of its fleet loses by giving that up, and must not take it back.
-        boolean mayUndo = !won.more && (bounds.alone() || suspended());
-        stepDown = mayUndo ? new StepDown(present, result.present()) : null;
+        stepDown = !won.more && suspended() ? new StepDown(present, result.present()) : null;
         agenda.askOnly(won.more);
         return decision;
     }

@@ -2,6 +2,7 @@ package io.github.poolsizing.control;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.github.poolsizing.gate.GateLimits.Scope;
 import io.github.poolsizing.gate.GateReading;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -72,6 +73,43 @@ class LimitSearchTest {
         assertThat(inSqlByTick).contains(16);
         assertThat(inSqlByTick.subList(60, 200)).containsOnly(10);
         assertThat(search.results().gain().orElseThrow()).isNegative();
+    }
+
+    @Test
+    void aSlowdownRaisesNoLimitAboveTheBaseline() {
+        run(5, inSql -> 10 * inSql);
+        run(20, inSql -> 10 * Math.min(inSql, 20));
+        assertThat(decisions).extracting(Decision::to).endsWith(40, 20);
+        decisions.clear();
+
+        run(5, inSql -> 8 * Math.min(inSql, 20));
+
+        assertThat(decisions).isEmpty();
+    }
+
+    @Test
+    void burstsThatEndEachTrialWithoutAResultAreLeftInPeace() {
+        for (int second = 0; second < 12; second++) {
+            threads = 20;
+            run(0.4, inSql -> 100);
+            threads = 1;
+            run(0.6, inSql -> 1);
+        }
+
+        assertThat(inSqlByTick.subList(0, 60)).contains(2);
+        assertThat(inSqlByTick.subList(60, 240)).doesNotContain(2);
+    }
+
+    @Test
+    void theStepUpFromCountingPausesIsTheWayBack() {
+        Totals threeOut = new Totals(1, 300, 0, 3, 0, 3, 1, 1);
+        Setting one = new Setting(1, Scope.ALWAYS);
+
+        Setting withPauses = one.fewer(bounds, threeOut);
+
+        assertThat(withPauses.countsPauses()).isTrue();
+        assertThat(withPauses.limit()).isEqualTo(3);
+        assertThat(withPauses.more(bounds, threeOut)).isEqualTo(one);
     }
 
     @Test
