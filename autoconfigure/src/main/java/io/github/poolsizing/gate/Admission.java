@@ -165,7 +165,12 @@ final class Admission {
     void leave(Lease lease, int provenDepth) {
         if (provenDepth > 1 || (provenDepth == 1 && nesting.recentlyNested())) {
             // The nesting is recorded before the count falls, so that the next admission already allows for it.
-            lock.lock();
+            try {
+                lock.lock();
+            } catch (Error outOfMemory) {
+                countOut(lease);
+                throw outOfMemory;
+            }
             try {
                 nesting.requestEnded(provenDepth, queued(), clock.nanos());
                 refreshFastPath();
