@@ -64,7 +64,7 @@ final class Agenda {
      * wait for a core alone may be a busy neighbour's doing, and then more can still pay.
      */
     boolean applicationBound() {
-        return load.waitsForCores() && results.costOfFewer() < 0.3;
+        return load.waitsForCores() && results.fewerCostLittle();
     }
 
     /** The trial that is to begin now, if any. */
@@ -107,7 +107,7 @@ final class Agenda {
 
     private @Nullable Round roundAlone(Setting present, Bounds bounds, Sample sample) {
         long slot = (long) Math.max(SHORTEST_SLOT, Math.min(load.totals().millisFor(4, 40), LONGEST_SLOT));
-        boolean doubtful = present.limit() > bounds.baseline() && results.costOfFewer() < 0.2;
+        boolean doubtful = present.limit() > bounds.baseline() && results.doubtful();
         int rest = doubtful ? SLOTS_OF_SHORT_REST : SLOTS_OF_REST;
         restedSeconds += sample.seconds();
         if (question == null && (1000 * restedSeconds > rest * slot || load.differsFrom(lastAnswered, DRIFT))) {

@@ -25,6 +25,7 @@ public final class TrialResults {
 
     private boolean climbing;
     private boolean fewerAsFast;
+    private boolean fewerCostLittle;
     private int workload;
 
     TrialResults() {}
@@ -54,9 +55,14 @@ public final class TrialResults {
         return fewerAsFast;
     }
 
-    /** What the last try of fewer lost, as a share of what a limit that binds in full would have. */
-    double costOfFewer() {
-        return below.orElse(0);
+    /** Whether far fewer have been tried, and lost only a small part of what a limit that binds in full would have. */
+    boolean fewerCostLittle() {
+        return fewerCostLittle;
+    }
+
+    /** Whether the step up to the present limit gained little, or is not known to have gained. */
+    boolean doubtful() {
+        return below.orElse(0) < 0.2;
     }
 
     /** Notes a trial, and gives the variance of its result. */
@@ -89,7 +95,9 @@ public final class TrialResults {
             climbing = false;
         } else {
             below = OptionalDouble.of((gain + below.orElse(gain)) / 2);
-            fewerAsFast = question.mean() > -Question.WORTHWHILE && step > 1.4;
+            boolean farFewer = step > 1.4;
+            fewerAsFast = farFewer && question.mean() > -Question.WORTHWHILE;
+            fewerCostLittle = farFewer && gain < 0.3;
         }
     }
 
@@ -103,6 +111,7 @@ public final class TrialResults {
         above = OptionalDouble.empty();
         climbing = false;
         fewerAsFast = false;
+        fewerCostLittle = false;
     }
 
     void forget() {

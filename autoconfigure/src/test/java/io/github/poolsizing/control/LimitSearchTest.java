@@ -25,6 +25,7 @@ class LimitSearchTest {
     private int threads = 200;
     private double hold = 0.01;
     private double wakingEach;
+    private Duration timeout = Duration.ofSeconds(30);
     private long clock;
 
     @Test
@@ -62,6 +63,26 @@ class LimitSearchTest {
         run(30, inSql -> !fewerCostLittle ? 20 * inSql : inSql < 10 ? 170 : 200);
 
         assertThat(inSqlByTick.stream().anyMatch(inSql -> inSql > 10)).isEqualTo(tried);
+    }
+
+    @Test
+    void aShortStepDownDoesNotShowThatFewerCostLittle() {
+        bounds = new Bounds(2, 40, 12, 12, 10, true);
+        wakingEach = 0.001;
+
+        run(5, inSql -> 20 * inSql);
+
+        assertThat(decisions).extracting(Decision::to).startsWith(24);
+    }
+
+    @Test
+    void moreAreTriedWhereFewerMayNotBe() {
+        timeout = Duration.ofMillis(400);
+        wakingEach = 0.001;
+
+        run(5, inSql -> 20 * inSql);
+
+        assertThat(inSqlByTick).doesNotContain(2).contains(20);
     }
 
     @Test
@@ -226,7 +247,7 @@ class LimitSearchTest {
         int returned = returnsPerTick.applyAsInt(inSql);
         GateReading gate = new GateReading(
                 0.05, inSql, inSql, waiting, 0.05, hold, inSql, 0, returned, 0, hold, returned * wakingEach, 0);
-        Decision decision = search.next(bounds, new Sample(clock, gate, waiting, 40, false, Duration.ofSeconds(30)));
+        Decision decision = search.next(bounds, new Sample(clock, gate, waiting, 40, false, timeout));
         if (decision != null) {
             decisions.add(decision);
         }
