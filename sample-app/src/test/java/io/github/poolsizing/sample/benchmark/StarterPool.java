@@ -1,5 +1,6 @@
 package io.github.poolsizing.sample.benchmark;
 
+import com.zaxxer.hikari.HikariDataSource;
 import io.github.poolsizing.actuate.PoolSizingEndpoint;
 import io.github.poolsizing.sample.EmbeddedDatabase;
 import io.github.poolsizing.sample.Workload;
@@ -39,6 +40,9 @@ final class StarterPool implements Pool {
                 .properties(settings)
                 .run();
         pool = context.getBean(DataSource.class);
+        if (context.getBean(HikariDataSource.class).isRunning()) {
+            throw new IllegalStateException("The pool has started before its load, so this is no cold start");
+        }
         started = System.nanoTime();
     }
 
