@@ -70,6 +70,6 @@ final class Timetable {
     /** The only time at which replicas lift a suspension, since one that does takes throughput from all the others. */
     static boolean forLifts(Sample sample) {
         long number = Math.floorDiv(sample.aheadMillis(), 2 * SHORTEST_SLOT);
-        return Math.floorMod(number, 2 * ROUNDS) == ROUNDS + FIRST_FOR_MORE;
+        return Math.floorMod(number, 8 * ROUNDS) == ROUNDS + FIRST_FOR_MORE;
     }
 }

@@ -19,7 +19,9 @@ final class SessionSampler {
     /** The weight that the earlier looks keep at each new one. */
     private static final double KEEP = 0.7;
 
-    private static final double BETWEEN_LIFTS_SECONDS = 15;
+    /** A lift can halve throughput while it lasts. This is just short of the time between a fleet's chances for one. */
+    private static final double BETWEEN_LIFTS_SECONDS = 50;
+
     private static final double SOON_SECONDS = 3;
     private static final double LONGEST_LIFT_SECONDS = 1;
     private static final int LOOKS_PER_LIFT = 4;
@@ -58,7 +60,7 @@ final class SessionSampler {
         age += scarce ? seconds : 0;
         double interval = Math.max(2, monitor.censusInterval().toMillis() / 1000.0);
         boolean fromThisHang = age <= hang + 1;
-        if (!fromThisHang && (hang >= HANGING_SECONDS || age > 3 * betweenLifts(interval))) {
+        if (!fromThisHang && (hang >= HANGING_SECONDS || age > 2 * betweenLifts(interval))) {
             forgetLooks();
         }
 

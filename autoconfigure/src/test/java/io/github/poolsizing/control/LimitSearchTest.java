@@ -6,8 +6,10 @@ import io.github.poolsizing.gate.GateLimits.Scope;
 import io.github.poolsizing.gate.GateReading;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.function.IntUnaryOperator;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -227,10 +229,13 @@ class LimitSearchTest {
         inSqlByTick.clear();
         search.liftSuspension(true);
 
-        run(14.4, HOT_ROWS);
+        run(57.6, HOT_ROWS);
 
-        assertThat(inSqlByTick.subList(252, 264)).containsOnly(10);
-        assertThat(inSqlByTick).filteredOn(inSql -> inSql == 10).hasSize(12);
+        assertThat(inSqlByTick.subList(828, 840)).containsOnly(10);
+        // The other times with 10 in SQL are trials, which end early.
+        assertThat(IntStream.range(0, 1152 - 6)
+                        .filter(tick -> Collections.frequency(inSqlByTick.subList(tick, tick + 6), 10) == 6))
+                .allMatch(tick -> tick >= 828 && tick < 840);
     }
 
     private void run(double seconds, IntUnaryOperator returnsPerTick) {
