@@ -235,7 +235,7 @@ class LimitSearchTest {
         // The other times with 10 in SQL are trials, which end early.
         assertThat(IntStream.range(0, 1152 - 6)
                         .filter(tick -> Collections.frequency(inSqlByTick.subList(tick, tick + 6), 10) == 6))
-                .allMatch(tick -> tick >= 828 && tick < 840);
+                .containsExactly(828, 829, 830, 831, 832, 833, 834);
     }
 
     private void run(double seconds, IntUnaryOperator returnsPerTick) {
