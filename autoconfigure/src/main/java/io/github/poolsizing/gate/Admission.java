@@ -208,16 +208,21 @@ final class Admission {
         }
     }
 
-    void limit(GateLimits next) {
+    void limit(GateLimits next, int poolMaximum) {
         locked(() -> {
             if (next.ceiling() < limits.ceiling()) {
-                earlierCeiling = Math.max(earlierCeiling, limits.limiting() ? limits.ceiling() : out() + 1);
+                earlierCeiling = Math.max(earlierCeiling, limits.limiting() ? limits.ceiling() : poolMaximum);
                 cutAt = clock.nanos();
             }
             limits = next;
             refreshFastPath();
             serve();
         });
+    }
+
+    /** Those who are out, up to the highest ceiling under which any of them may have been admitted. */
+    int outWithinCeiling() {
+        return lockedGet(() -> Math.min(out(), Math.max(limits.ceiling(), earlierCeiling)));
     }
 
     void forgetNestingUpTo(long time) {

@@ -178,7 +178,12 @@ public final class Gate {
     }
 
     public void limit(GateLimits limits) {
-        admission.limit(limits);
+        limit(limits, 0);
+    }
+
+    /** {@code poolMaximum} is what bounded the holders if the gate has only counted until now. They may still need it. */
+    public void limit(GateLimits limits, int poolMaximum) {
+        admission.limit(limits, poolMaximum);
     }
 
     public GateFlows flows() {
@@ -238,9 +243,12 @@ public final class Gate {
         return admission.out();
     }
 
-    /** Whether somebody who has been admitted still has no connection. */
-    public boolean anyConnecting() {
-        return admission.counts(clock.nanos()).connecting() > 0;
+    /**
+     * How many connections the pool needs for those who have been admitted, or 0 if each has one. Callers who have waited
+     * in the pool itself are counted in whatever the ceiling, and do not raise this above it.
+     */
+    public int connectionsNeeded() {
+        return admission.counts(clock.nanos()).connecting() > 0 ? admission.outWithinCeiling() : 0;
     }
 
     public List<Lease> inUse() {

@@ -99,13 +99,14 @@ public final class GatedPool {
      */
     public void resize(int maximum, int minimumIdle, GateLimits limits) {
         capacity.keepWithin(limits.limiting() ? limits.ceiling() : maximum);
-        int needed = 0;
-        if (limiting && limits.limiting() && gate.anyConnecting()) {
+        int needed = limiting && limits.limiting() ? gate.connectionsNeeded() : 0;
+        if (needed > 0) {
             // HikariCP's own count includes connections that were out before the pool was gated.
-            needed = Math.max(gate.admitted(), Math.min(capacity.wanted(), limits.ceiling()));
+            needed = Math.max(needed, Math.min(capacity.wanted(), limits.ceiling()));
         }
+        int before = capacity.maximum();
         capacity.set(maximum, needed, minimumIdle);
-        gate.limit(limits);
+        gate.limit(limits, before);
         limiting = limits.limiting();
     }
 

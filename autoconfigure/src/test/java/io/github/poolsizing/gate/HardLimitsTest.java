@@ -183,10 +183,10 @@ class HardLimitsTest {
     }
 
     @Test
-    void holdersFromBeforeTheFirstLimitsGetOneMore() {
+    void holdersFromBeforeTheFirstLimitsGetThePoolsOwnMaximum() {
         GateDriver fresh = new GateDriver();
         List<Borrow> holders = fresh.outsideSql(5);
-        fresh.fixed(3, 3, 1);
+        fresh.gate.limit(GateLimits.fixed(3, 3, 1), 6);
         Borrow nested = holders.stream().map(Borrow::nest).toList().get(0);
 
         assertThat(nested.admitted()).isTrue();

@@ -14,6 +14,8 @@ import java.time.Duration;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** The room that HikariCP is given for a borrower above the size. */
 class CapacityTest {
@@ -106,6 +108,44 @@ class CapacityTest {
             await().until(() -> tick(2) > 0 && borrower.done() == 1);
             assertThat(database.connections()).isEqualTo(3);
         }
+    }
+
+    @Test
+    void callersWhoWaitedInsideBeforeTheLimitGetNoneAboveTheCeiling() {
+        try (Crowd callers = Crowd.of(40, () -> {
+            try (Connection connection = pool.dataSource().getConnection()) {
+                connection.createStatement().execute("select pg_sleep(0.002)");
+            }
+        })) {
+            for (int switches = 0; switches < 10; switches++) {
+                pool.resize(CEILING, 1, GateLimits.NONE);
+                await().until(() -> pool.waitingInside() > 20);
+                long drained = callers.done() + 100;
+                await().pollInterval(Duration.ofMillis(1)).until(() -> {
+                    assertThat(tick(CEILING)).isEqualTo(CEILING);
+                    return callers.done() > drained;
+                });
+            }
+            assertThat(database.connections()).isEqualTo(CEILING);
+            assertThat(callers.failures()).isEmpty();
+        }
+    }
+
+    @ParameterizedTest
+    @CsvSource({"1, 0", "2, 1"})
+    void aHolderFromBeforeTheLimitGetsWhatThePlainPoolHadRoomFor(int plainMaximum, int served) {
+        source.setConnectionTimeout(500);
+        pool.resize(plainMaximum, 1, GateLimits.NONE);
+        Crowd borrower = Crowd.of(1, 1, () -> {
+            Connection first = pool.dataSource().getConnection();
+            try (first) {
+                pool.resize(1, 1, GateLimits.fixed(1, 1, 1));
+                pool.dataSource().getConnection().close();
+            }
+        });
+
+        assertThat(borrower.finish().done()).isEqualTo(served);
+        assertThat(database.connections()).isEqualTo(plainMaximum);
     }
 
     @Test
