@@ -174,7 +174,7 @@ public final class PoolTuner {
         apply();
     }
 
-    /** Never throws: a scheduled task that does is never run again, and other pools depend on the same task. */
+    /** Never throws, since other pools have their turn after this one. */
     synchronized void tick(Executor workers) {
         try {
             step();

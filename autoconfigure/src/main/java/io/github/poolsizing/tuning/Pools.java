@@ -5,37 +5,25 @@ import io.github.poolsizing.diagnosis.ApplicationCode;
 import io.github.poolsizing.fleet.LocalInstance;
 import io.github.poolsizing.hikari.Bypass;
 import io.github.poolsizing.hikari.GatedPool;
-import io.github.poolsizing.hikari.OwnThread;
 import io.github.poolsizing.overload.RequestThreads;
 import io.github.poolsizing.sizing.PoolSettings;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.Executor;
-import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
-import java.util.concurrent.ScheduledExecutorService;
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
 import javax.sql.DataSource;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
 
-/**
- * The pools of one application, and the threads that tune them: one that never blocks, and up to {@value #WORKERS} for
- * what goes over the network, with at most one errand per pool.
- */
+/** The pools of one application, which are tuned while this is running. */
 public final class Pools {
 
     private static final Log LOG = LogFactory.getLog(Pools.class);
-
-    private static final int TICK_MILLIS = 50;
-    private static final int REVIEW_MILLIS = 250;
-    private static final int WORKERS = 4;
 
     private final LocalInstance instance = new LocalInstance();
     private final RequestThreads requestThreads = new RequestThreads();
@@ -44,9 +32,7 @@ public final class Pools {
     private final Registry registry = new Registry();
     private final List<Consumer<String>> listeners = new CopyOnWriteArrayList<>();
     private final List<Bypass> refilling = new CopyOnWriteArrayList<>();
-    private @Nullable Threads threads;
-
-    private record Threads(ScheduledExecutorService ticker, ExecutorService workers) {}
+    private @Nullable Ticker ticker;
 
     /**
      * Gates a pool and tunes it until it is closed. Returns what the application must use in its place. An open pool
@@ -58,7 +44,7 @@ public final class Pools {
         PoolTuner tuner = new PoolTuner(name, pool, settings, instance, requestThreads, applicationCode);
         synchronized (this) {
             registry.add(new Registry.Managed(source, tuner, bypass));
-            if (threads != null) {
+            if (ticker != null) {
                 tuner.start();
             }
         }
@@ -132,66 +118,48 @@ public final class Pools {
     }
 
     public synchronized void start() {
-        if (threads != null) {
-            return;
+        if (ticker == null) {
+            registry.all().forEach(entry -> entry.tuner().start());
+            ticker = new Ticker();
+            ticker.start(this::sharedClock, this::tick, reviews);
         }
-        ExecutorService workers =
-                Executors.newFixedThreadPool(WORKERS, task -> new OwnThread(task, "poolsizing-worker"));
-        ScheduledExecutorService ticker =
-                Executors.newSingleThreadScheduledExecutor(task -> new OwnThread(task, "poolsizing-tuner"));
-        threads = new Threads(ticker, workers);
-        registry.all().forEach(entry -> entry.tuner().start());
-        // A fixed delay rather than a fixed rate, which would answer a pause with a burst of empty samples.
-        var unused = ticker.scheduleWithFixedDelay(() -> tick(workers), 0, TICK_MILLIS / 2, TimeUnit.MILLISECONDS);
-        unused = ticker.scheduleWithFixedDelay(
-                () -> reviews.forEach(Pools::review), 0, REVIEW_MILLIS, TimeUnit.MILLISECONDS);
     }
 
     /** The pools go on lending, at the size that they have and with their whole baseline. */
     public synchronized void stop() {
-        Threads stopping = threads;
-        threads = null;
+        Ticker stopping = ticker;
+        ticker = null;
         if (stopping != null) {
-            finish(stopping.ticker);
-            finish(stopping.workers);
+            stopping.stop();
             registry.all().forEach(entry -> entry.tuner().stop());
         }
     }
 
     public synchronized boolean running() {
-        return threads != null;
+        return ticker != null;
     }
 
     /** While callers queue, ticks keep time with the database's clock, so that replicas start a trial at one instant. */
-    private void awaitTick() {
-        long millis = registry.all().stream()
-                .map(Registry.Managed::tuner)
-                .filter(tuner -> tuner.pool().gate().waiting() > 0)
-                .findFirst()
-                .map(tuner -> Math.floorMod(-tuner.monitor().clockMillis(), TICK_MILLIS))
-                .orElse(TICK_MILLIS / 2);
-        LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(millis));
+    private OptionalLong sharedClock() {
+        for (Registry.Managed entry : registry.all()) {
+            if (entry.tuner().pool().gate().waiting() > 0) {
+                return OptionalLong.of(entry.tuner().monitor().clockMillis());
+            }
+        }
+        return OptionalLong.empty();
     }
 
     private void tick(Executor workers) {
-        review(this::awaitTick);
-        review(() -> instance.tick(System.currentTimeMillis()));
-        review(() -> requestThreads.tick(System.nanoTime()));
+        Ticker.attempt(() -> instance.tick(System.currentTimeMillis()));
+        Ticker.attempt(() -> requestThreads.tick(System.nanoTime()));
         registry.all().forEach(entry -> entry.tuner().tick(workers));
-        review(() -> {
-            dropClosed();
-            registry.all().stream().filter(entry -> entry.bypass().noticed()).forEach(this::giveUp);
-            refilling.removeIf(Bypass::refill);
-        });
-    }
-
-    private static void review(Runnable task) {
-        try {
-            task.run();
-        } catch (RuntimeException | Error e) {
-            // A scheduled task that throws is never run again.
-            LOG.debug("Could not review the list of pools", e);
+        dropClosed();
+        for (Registry.Managed entry : registry.all()) {
+            if (entry.bypass().noticed()) {
+                giveUp(entry);
+            }
         }
+        refilling.removeIf(Bypass::refill);
     }
 
     private void giveUp(Registry.Managed entry) {
@@ -202,18 +170,5 @@ public final class Pools {
         refilling.add(entry.bypass());
         leave(entry.tuner().name(), entry.source(), reason);
         LOG.warn("Pool '" + entry.tuner().name() + "' is no longer sized. " + reason);
-    }
-
-    /** Lets a query end by itself if it does so promptly, since an interrupt can break its connection. */
-    private static void finish(ExecutorService executor) {
-        executor.shutdown();
-        try {
-            if (!executor.awaitTermination(1, TimeUnit.SECONDS)) {
-                executor.shutdownNow();
-            }
-        } catch (InterruptedException e) {
-            executor.shutdownNow();
-            Thread.currentThread().interrupt();
-        }
     }
 }
