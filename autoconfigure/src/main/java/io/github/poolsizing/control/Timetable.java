@@ -1,5 +1,6 @@
 package io.github.poolsizing.control;
 
+import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -10,7 +11,7 @@ import org.jspecify.annotations.Nullable;
  * all. So time is cut into rounds of two slots, and twelve rounds make a cycle: six for fewer, a rest, two for more, and
  * another rest. A replica moves only after a question's last round, so that all move at once.
  */
-final class Timetable {
+public final class Timetable {
 
     static final long SHORTEST_SLOT = 300;
 
@@ -18,6 +19,10 @@ final class Timetable {
     private static final int ROUNDS = 12;
     private static final int FOR_FEWER = 6;
     private static final int FIRST_FOR_MORE = 9;
+    private static final int CYCLES_PER_LIFT = 8;
+
+    /** A replica that wants its next lift this long after the last is in time for the fleet's next chance. */
+    public static final Duration BETWEEN_LIFTS = Duration.ofMillis((CYCLES_PER_LIFT - 1) * ROUNDS * 2 * SHORTEST_SLOT);
 
     /** The time for one trial. {@code left} is how many further rounds its question has. */
     record Round(long start, long slotMillis, boolean more, boolean first, int left) {
@@ -70,6 +75,6 @@ final class Timetable {
     /** The only time at which replicas lift a suspension, since one that does takes throughput from all the others. */
     static boolean forLifts(Sample sample) {
         long number = Math.floorDiv(sample.aheadMillis(), 2 * SHORTEST_SLOT);
-        return Math.floorMod(number, 8 * ROUNDS) == ROUNDS + FIRST_FOR_MORE;
+        return Math.floorMod(number, CYCLES_PER_LIFT * ROUNDS) == ROUNDS + FIRST_FOR_MORE;
     }
 }

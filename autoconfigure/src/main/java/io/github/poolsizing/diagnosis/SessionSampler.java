@@ -1,6 +1,7 @@
 package io.github.poolsizing.diagnosis;
 
 import io.github.poolsizing.control.PoolController;
+import io.github.poolsizing.control.Timetable;
 import io.github.poolsizing.database.Activity;
 import io.github.poolsizing.fleet.DatabaseMonitor;
 import java.util.List;
@@ -19,8 +20,8 @@ final class SessionSampler {
     /** The weight that the earlier looks keep at each new one. */
     private static final double KEEP = 0.7;
 
-    /** A lift can halve throughput while it lasts. This is just short of the time between a fleet's chances for one. */
-    private static final double BETWEEN_LIFTS_SECONDS = 50;
+    /** Looks are forgotten when this many censuses have brought none. Under a suspension, after two lifts instead. */
+    private static final int STALE_AFTER_CENSUSES = 15;
 
     private static final double SOON_SECONDS = 3;
     private static final double LONGEST_LIFT_SECONDS = 1;
@@ -60,7 +61,8 @@ final class SessionSampler {
         age += scarce ? seconds : 0;
         double interval = Math.max(2, monitor.censusInterval().toMillis() / 1000.0);
         boolean fromThisHang = age <= hang + 1;
-        if (!fromThisHang && (hang >= HANGING_SECONDS || age > 2 * betweenLifts(interval))) {
+        double staleAfter = controller.suspended() ? 2 * betweenLifts(interval) : STALE_AFTER_CENSUSES * interval;
+        if (!fromThisHang && (hang >= HANGING_SECONDS || age > staleAfter)) {
             forgetLooks();
         }
 
@@ -146,8 +148,8 @@ final class SessionSampler {
         return wanted;
     }
 
-    /** A large fleet asks as much less often as it counts. */
+    /** A lift can halve throughput while it lasts. A large fleet asks as much less often as it counts. */
     private static double betweenLifts(double censusInterval) {
-        return Math.max(BETWEEN_LIFTS_SECONDS, 5 * censusInterval);
+        return Math.max(Timetable.BETWEEN_LIFTS.toMillis() / 1000.0, 5 * censusInterval);
     }
 }
