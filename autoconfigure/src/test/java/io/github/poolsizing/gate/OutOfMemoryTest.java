@@ -12,6 +12,7 @@ class OutOfMemoryTest {
 
     private static Object[] ballast;
     private static volatile boolean ranOut;
+    private static volatile boolean heapFull;
 
     @Test
     void aWaiterThatRunsOutOfMemoryLeavesNoTurnBehind() {
@@ -19,6 +20,53 @@ class OutOfMemoryTest {
             program.awaitSuccess();
 
             assertThat(program.log()).contains("ran out: true, admitted: 0, waiting: 0");
+        }
+    }
+
+    @Test
+    void aHolderThatRunsOutOfMemoryAtTheLockStillGivesBackItsTurn() {
+        try (Program program = Program.java(ReturnAtTheLock.class, "16m")) {
+            program.awaitSuccess();
+
+            assertThat(program.log()).contains("admitted: 0");
+        }
+    }
+
+    /** The last return after a nested borrow takes the lock, and a wait for that allocates. */
+    static final class ReturnAtTheLock {
+
+        private static volatile boolean locked;
+
+        private ReturnAtTheLock() {}
+
+        public static void main(String[] args) throws Exception {
+            Gate gate = new Gate(GateClock.SYSTEM, () -> 2, connection -> false);
+            gate.limit(GateLimits.fixed(2, 2, 1));
+            Lease outer = gate.acquire(1);
+            gate.acquire(1).release();
+            Thread returning = Thread.currentThread();
+            Thread rival = new Thread(() -> gate.admission.locked(() -> {
+                // A newer JDK does not throw, but sleeps until the lock is free.
+                while (!ranOut && !(heapFull && returning.getState() != Thread.State.RUNNABLE)) {
+                    locked = returning.getState() != Thread.State.TERMINATED;
+                }
+            }));
+            rival.start();
+            while (!locked) {
+                Thread.onSpinWait();
+            }
+
+            fillHeap();
+            heapFull = true;
+            try {
+                outer.release();
+            } catch (OutOfMemoryError e) {
+                ranOut = true;
+            }
+            ballast = null;
+            rival.join();
+
+            System.out.println("ran out: " + ranOut + ", admitted: " + gate.admitted());
         }
     }
 
