@@ -108,11 +108,15 @@ class FaultsTest {
             relay.pointAt(standby.port());
 
             await().until(() -> app.report().size().ceiling() == 5); // (15 - 3 - 2) / 2
+            // A trial may have grown the pool to more than the standby takes, which it cannot know before a census.
+            await().until(() -> promoted.connections() <= 5);
+            int logged = standby.log().length();
             assertRecovers(app, promoted, load, 5);
             await().atMost(Duration.ofSeconds(30))
                     .until(() -> app.status().verdict().code() == Code.POOL_TOO_SMALL);
             await().until(() -> promoted.connections() == 5);
-            assertThat(standby.log()).doesNotContain("too many clients", "remaining connection slots");
+            assertThat(standby.log().substring(logged))
+                    .doesNotContain("too many clients", "remaining connection slots");
         }
     }
 
