@@ -11,7 +11,9 @@ import org.jspecify.annotations.Nullable;
  *
  * <ul>
  *   <li>It takes the steps for which trials speak. The {@link Agenda} says which are run.
- *   <li>Below the baseline, it takes a step down back if throughput falls, and all of them if the workload gets slower.
+ *   <li>Below the baseline, it takes a step down back if throughput falls.
+ *   <li>A result holds for the load that it was found under. A suspension ends if that gets slower or its queue grows. A
+ *       raised limit ends if throughput falls, and for a lone replica when the queue has gone.
  * </ul>
  */
 final class LimitSearch {
@@ -31,6 +33,15 @@ final class LimitSearch {
     /** A suspension counts as unused under shorter queues, in which no trial could show that it no longer pays. */
     private static final double TESTING_QUEUE_SECONDS = 0.6;
 
+    /** A raised limit is set aside after this long without use, or four holds. A fleet would take too long to regain it. */
+    private static final double LULL_SECONDS = 0.5;
+
+    /** A queue that has grown ends a suspension at this wait. That is well inside the shortest timeout. */
+    private static final double HARMFUL_WAIT_SECONDS = 0.1;
+
+    /** Or at this many more callers, since a web server that runs out of threads hides the rest of their wait. */
+    private static final int HARMFUL_CALLERS = 100;
+
     /** Where a step down came from, and how the pool did there. */
     private record StepDown(Setting from, Totals before) {}
 
@@ -48,6 +59,9 @@ final class LimitSearch {
 
     /** Null unless the last move was a step down below the baseline. Above it, only trials raise the limit. */
     private @Nullable StepDown stepDown;
+
+    /** The fewest that have held a connection or waited for one since the baseline was suspended. */
+    private int fewestCallers;
 
     private double holdAtBaseline;
     private double unusedSeconds;
@@ -129,6 +143,11 @@ final class LimitSearch {
         return (found != null ? found : Setting.ofFormula(bounds)).within(bounds);
     }
 
+    /** Whether trials have let more into SQL than either a plain pool or the formula would. */
+    private boolean raised(Bounds bounds) {
+        return setting(bounds).limit() > Math.max(bounds.baseline(), bounds.formula());
+    }
+
     /** Gives up what the load no longer bears out. */
     private @Nullable Decision review(Bounds bounds, Sample sample, boolean disturbed) {
         boolean used = suspended()
@@ -138,6 +157,22 @@ final class LimitSearch {
         if (unusedSeconds > FORGET_SECONDS) {
             return restart(bounds, "no queue has stood for a minute, so back to the formula");
         }
+        if (raised(bounds) && bounds.alone() && unusedSeconds > Math.max(LULL_SECONDS, 4 * holdAtBaseline)) {
+            Decision decision = moveTo(null, null, bounds, "the queue has gone, so back to the formula");
+            agenda.askOnly(true); // the next queue may well be of the same load
+            return decision;
+        }
+        int callers = sample.waiting() + sample.gate().active();
+        fewestCallers = suspended() ? Math.min(fewestCallers, callers) : callers;
+        boolean waitHarms = sample.gate().longestWait() > HARMFUL_WAIT_SECONDS;
+        if (suspended() && callers > 2 * fewestCallers + (waitHarms ? bounds.baseline() : HARMFUL_CALLERS)) {
+            return moveTo(
+                    Setting.ofBaseline(bounds), null, bounds, "the queue has grown, so the baseline applies again");
+        }
+        return reviewThroughput(bounds, sample, disturbed);
+    }
+
+    private @Nullable Decision reviewThroughput(Bounds bounds, Sample sample, boolean disturbed) {
         Totals recent = load.totals();
         StepDown last = stepDown;
         boolean fell = last != null && load.exceeds(last.before.rate(), recent.rate(), SLOWER);
@@ -154,6 +189,9 @@ final class LimitSearch {
             boolean stillPays = last != null && load.exceeds(recent.rate(), last.before.rate(), SLOWER);
             if (suspended() && load.slowerThan(reference, NEW_WORKLOAD) && !stillPays) {
                 return restart(bounds, "the workload has changed, so the baseline applies again");
+            }
+            if (raised(bounds) && reference != null && load.exceeds(reference.rate(), recent.rate(), NEW_WORKLOAD)) {
+                return restart(bounds, "throughput has fallen, so back to the formula");
             }
             reference = null;
             results.forget();

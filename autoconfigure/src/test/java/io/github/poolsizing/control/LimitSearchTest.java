@@ -27,6 +27,7 @@ class LimitSearchTest {
     private int threads = 200;
     private double hold = 0.01;
     private double wakingEach;
+    private double longestWait = 0.05;
     private Duration timeout = Duration.ofSeconds(30);
     private long clock;
 
@@ -100,7 +101,7 @@ class LimitSearchTest {
 
     @Test
     void aSlowdownRaisesNoLimitAboveTheBaseline() {
-        run(5, inSql -> 10 * inSql);
+        run(5, inSql -> 10 * Math.min(inSql, 28));
         run(20, inSql -> 10 * Math.min(inSql, 20));
         assertThat(decisions).extracting(Decision::to).endsWith(40, 20);
         decisions.clear();
@@ -190,6 +191,45 @@ class LimitSearchTest {
     }
 
     @ParameterizedTest
+    @CsvSource({"0.05, 130, true", "0.05, 150, false", "0.15, 45, true", "0.15, 55, false"})
+    void aSuspensionEndsWhenItsQueueGrows(double waited, int callers, boolean stays) {
+        threads = 20;
+        run(5, HOT_ROWS);
+        assertThat(search.suspended()).isTrue();
+
+        longestWait = waited;
+        threads = callers;
+        tick(HOT_ROWS);
+
+        assertThat(search.suspended()).isEqualTo(stays);
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {true, false})
+    void aLullEndsOnlyALoneReplicasRaisedLimit(boolean alone) {
+        bounds = bounds(alone);
+        run(30, inSql -> 10 * inSql);
+        assertThat(search.inForce(bounds).limit()).isGreaterThan(10);
+
+        threads = 1;
+        run(1, inSql -> 1);
+
+        assertThat(search.inForce(bounds).limit() == 2).isEqualTo(alone);
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {true, false})
+    void aFallInThroughputEndsARaisedLimit(boolean alone) {
+        bounds = bounds(alone);
+        run(30, inSql -> 10 * inSql);
+        decisions.clear();
+
+        run(3, inSql -> 50);
+
+        assertThat(decisions).first().matches(first -> first.from() > 10 && first.to() == 2);
+    }
+
+    @ParameterizedTest
     @ValueSource(booleans = {true, false})
     void aSuspensionEndsWhereOnlyTheWholeBaselineIsFaster(boolean alone) {
         bounds = bounds(alone);
@@ -251,7 +291,7 @@ class LimitSearchTest {
         clock += 50;
         int returned = returnsPerTick.applyAsInt(inSql);
         GateReading gate = new GateReading(
-                0.05, inSql, inSql, waiting, 0.05, hold, inSql, 0, returned, 0, hold, returned * wakingEach, 0);
+                0.05, inSql, inSql, waiting, longestWait, hold, inSql, 0, returned, 0, hold, returned * wakingEach, 0);
         Decision decision = search.next(bounds, new Sample(clock, gate, waiting, 40, false, timeout));
         if (decision != null) {
             decisions.add(decision);

@@ -110,6 +110,11 @@ final class Replica {
         return this;
     }
 
+    /** The callers finish the borrow that they are at. */
+    void stopCallers() {
+        closedLoop = false;
+    }
+
     /** Poisson arrivals, at a rate that depends on the time. */
     Replica arrivals(DoubleUnaryOperator perSecond) {
         world.after(world.random.nextExponential() / perSecond.applyAsDouble(world.now), () -> {
@@ -134,7 +139,7 @@ final class Replica {
         frozenFor += seconds;
     }
 
-    private void arrive() {
+    void arrive() {
         double arrived = world.now;
         borrow((lease, giveBack) -> world.serve(lease, gate::deliver, success -> {
             succeeded += success ? 1 : 0;
