@@ -50,6 +50,9 @@ final class Admission {
     /** After a cut, until fewer than the new ceiling are out: those who hold them may need more in order to finish. */
     private int earlierCeiling;
 
+    /** What bounded the holders when the gate last only counted. */
+    private int plainMaximum;
+
     private @Nullable Waiter toWake;
     private long cutAt;
     private long lastReturnOrQueueStart;
@@ -85,9 +88,12 @@ final class Admission {
         return false;
     }
 
-    /** Counts a lease in, whatever the limits. */
-    void force(Lease lease, long now) {
-        list(lease, state.incrementAndGet(WORD) & ~QUEUED, now);
+    /** For a caller who has waited in the pool itself. If limits have come meanwhile, it is a holder from before them. */
+    void countIn(Lease lease, long now) {
+        force(lease, now);
+        if (limits.limiting()) {
+            locked(() -> earlierCeiling = Math.max(earlierCeiling, plainMaximum));
+        }
     }
 
     /** Queues a caller, who may be answered at once. */
@@ -210,19 +216,15 @@ final class Admission {
 
     void limit(GateLimits next, int poolMaximum) {
         locked(() -> {
+            plainMaximum = limits.limiting() ? plainMaximum : poolMaximum;
             if (next.ceiling() < limits.ceiling()) {
-                earlierCeiling = Math.max(earlierCeiling, limits.limiting() ? limits.ceiling() : poolMaximum);
+                earlierCeiling = Math.max(earlierCeiling, limits.limiting() ? limits.ceiling() : plainMaximum);
                 cutAt = clock.nanos();
             }
             limits = next;
             refreshFastPath();
             serve();
         });
-    }
-
-    /** Those who are out, up to the highest ceiling under which any of them may have been admitted. */
-    int outWithinCeiling() {
-        return lockedGet(() -> Math.min(out(), Math.max(limits.ceiling(), earlierCeiling)));
     }
 
     void forgetNestingUpTo(long time) {
@@ -266,6 +268,11 @@ final class Admission {
 
     private boolean queued() {
         return state.get(WORD) >= QUEUED;
+    }
+
+    /** Counts a lease in, whatever the limits. */
+    private void force(Lease lease, long now) {
+        list(lease, state.incrementAndGet(WORD) & ~QUEUED, now);
     }
 
     /** For a lease that the word already counts. */
@@ -357,6 +364,8 @@ final class Admission {
             }
             next.lease.waited = next.counted ? now - next.arrivedAt : 0;
             force(next.lease, now);
+            // A caller who was counted in since the rules were applied must not make the pool open one more.
+            next.lease.position = Math.min(next.lease.position, hardLimit());
             if (next.flow != null) {
                 next.flow.waited(next, true, now);
             }
@@ -392,12 +401,13 @@ final class Admission {
                 statementsEnded);
     }
 
-    /** Above the ceiling only by what the holders from before a cut may need in order to finish. */
-    private int hardLimit() {
+    /** Above the ceiling only by what the holders from before a cut may need in order to finish. Under the lock. */
+    int hardLimit() {
         if (earlierCeiling == 0) {
             return limits.ceiling();
         }
-        int fromBefore = leases.matching(lease -> lease.admittedAt - cutAt <= 0).size();
+        int fromBefore = leases.matching(lease -> lease.countedOnly || lease.admittedAt - cutAt <= 0)
+                .size();
         int needed = fromBefore == 0 ? 0 : fromBefore + Math.max(NestingHistory.PRESUMED_DEPTH, limits.declaredDepth());
         return Math.max(limits.ceiling(), Math.min(earlierCeiling, needed));
     }

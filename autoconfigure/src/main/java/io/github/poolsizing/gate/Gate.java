@@ -129,7 +129,7 @@ public final class Gate {
         lease.countedOnly = true;
         lease.connection = connection;
         lease.enterPhase(Lease.STARTING, now);
-        admission.force(lease, now);
+        admission.countIn(lease, now);
         statistics.waited(lease, now - askedAt);
         return taken(lease, request);
     }
@@ -243,12 +243,14 @@ public final class Gate {
         return admission.out();
     }
 
-    /**
-     * How many connections the pool needs for those who have been admitted, or 0 if each has one. Callers who have waited
-     * in the pool itself are counted in whatever the ceiling, and do not raise this above it.
-     */
-    public int connectionsNeeded() {
-        return admission.counts(clock.nanos()).connecting() > 0 ? admission.outWithinCeiling() : 0;
+    /** Whether somebody who has been admitted still has no connection. */
+    public boolean anyConnecting() {
+        return admission.counts(clock.nanos()).connecting() > 0;
+    }
+
+    /** The ceiling, or after a cut as many more as the holders from before it may need in order to finish. */
+    public int hardLimit() {
+        return admission.lockedGet(admission::hardLimit);
     }
 
     public List<Lease> inUse() {

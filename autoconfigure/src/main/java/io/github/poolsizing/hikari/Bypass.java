@@ -3,6 +3,7 @@ package io.github.poolsizing.hikari;
 import com.zaxxer.hikari.HikariDataSource;
 import com.zaxxer.hikari.HikariPoolMXBean;
 import io.github.poolsizing.gate.GateLimits;
+import java.util.concurrent.Executor;
 
 /**
  * Notices borrows that go around the gate, by a reference to the pool that the application kept. The tuner would take
@@ -21,7 +22,6 @@ public final class Bypass {
     private final HikariDataSource source;
     private final GatedPool pool;
 
-    private boolean countsAgreed = true;
     private int evidence;
 
     public Bypass(HikariDataSource source, GatedPool pool) {
@@ -33,32 +33,21 @@ public final class Bypass {
     public boolean noticed() {
         HikariPoolMXBean running = source.getHikariPoolMXBean();
         if (running == null || !pool.limiting()) {
-            // Without a limit, callers wait in HikariCP with no lease, and may still be there once a limit is set.
-            countsAgreed &= running == null;
             return false;
         }
-        int before = pool.gate().admitted();
+        int before = pool.known();
         int inside = running.getActiveConnections() + pool.capacity().waiting();
-        boolean strangers = inside > Math.max(before, pool.gate().admitted()) + OWN_BORROWS;
-        countsAgreed |= !strangers;
-        evidence = strangers && countsAgreed ? evidence + SIGHTING : Math.max(0, evidence - 1);
+        boolean strangers = inside > Math.max(before, pool.known()) + OWN_BORROWS;
+        evidence = strangers ? evidence + SIGHTING : Math.max(0, evidence - 1);
         return evidence >= CERTAIN;
     }
 
-    /** Opens the gate and gives the pool back the size that it came with. */
-    public void standAside() {
+    /** Opens the gate and gives the pool back the size that it came with. The {@code worker} may block. */
+    public void standAside(Executor worker) {
+        pool.afterMaximumSet(() -> {});
         pool.resize(pool.ownSettings().maximum(), pool.ownSettings().minimumIdle(), GateLimits.NONE);
         pool.capacity().promise(0);
-    }
-
-    /**
-     * Call until it returns true. HikariCP opens one connection per reminder, and by itself none for those who were
-     * waiting before it had room.
-     */
-    public boolean refill() {
         pool.capacity().fill();
-        return pool.closed()
-                || pool.waitingInside() == 0
-                || pool.capacity().open() >= pool.capacity().maximum();
+        worker.execute(pool.capacity()::closeSurplus);
     }
 }

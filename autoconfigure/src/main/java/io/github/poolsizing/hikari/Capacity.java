@@ -8,6 +8,7 @@ import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.IntSupplier;
 import org.jspecify.annotations.Nullable;
 import org.springframework.util.ReflectionUtils;
 
@@ -16,6 +17,8 @@ public final class Capacity {
 
     /** How long a connection opened above the size stays, in case the need returns. */
     private static final long EXTRA_STAYS = TimeUnit.SECONDS.toNanos(3);
+
+    private static final long IN_LINE_MILLIS = 5000;
 
     /** HikariCP shows this only to callers who have already timed out. Null where it is out of reach. */
     private static final @Nullable Method LAST_FAILURE = Optional.ofNullable(
@@ -26,36 +29,42 @@ public final class Capacity {
     private final HikariDataSource source;
     private final OwnSettings own;
     private final GateAwareBag bag;
+    private final IntSupplier hardLimit;
     private final ReentrantLock lock = new ReentrantLock();
 
     private volatile int promised;
 
+    // Written under the lock. Either keeps the maximum from being raised for a borrower.
+    private volatile boolean capped;
+    private volatile boolean plain;
+
     // Guarded by the lock.
     private int written;
-    private boolean capped;
     private int extra;
     private long extraSince;
     private boolean maximumSetOutside;
     private int minimumIdleSetOutside = -1;
 
-    Capacity(HikariDataSource source, OwnSettings own, GateAwareBag bag) {
+    Capacity(HikariDataSource source, OwnSettings own, GateAwareBag bag, IntSupplier hardLimit) {
         this.source = source;
         this.own = own;
         this.bag = bag;
+        this.hardLimit = hardLimit;
         this.written = source.getMaximumPoolSize();
     }
 
     /**
      * Sets HikariCP's maximum and minimum, unless somebody else has set a maximum that is yet to be {@link #taken}. What
-     * is {@code needed} by callers past the gate raises any maximum but the one that was set from outside.
+     * is {@code needed} by callers past the gate raises any maximum but one from outside or a {@code plain} pool's.
      */
-    void set(int maximum, int needed, int minimumIdle) {
+    void set(int maximum, int needed, int minimumIdle, boolean plain) {
         lock.lock();
         try {
+            this.plain = plain;
             if (System.nanoTime() - extraSince > EXTRA_STAYS) {
                 extra = 0;
             }
-            if (write(capped ? maximum : Math.max(Math.max(maximum, needed), extra))) {
+            if (write(capped || plain ? maximum : Math.max(Math.max(maximum, needed), extra))) {
                 source.setMinimumIdle(
                         minimumIdleSetOutside < 0 ? minimumIdle : Math.min(minimumIdleSetOutside, maximum));
             }
@@ -73,6 +82,7 @@ public final class Capacity {
             }
             maximumSetOutside = false;
             written = source.getMaximumPoolSize();
+            capped = true;
             extra = 0;
             promised = 0;
             own.maximum(written);
@@ -170,25 +180,31 @@ public final class Capacity {
         }
     }
 
+    /** Whether a connection above the maximum can be had: one is idle, or callers hand them on among themselves. */
     public boolean hasSurplus() {
         return source.getHikariPoolMXBean() instanceof HikariPool pool
-                && source.isRunning()
-                && pool.getTotalConnections() > maximum()
-                && pool.getIdleConnections() > 0;
+                && tooMany()
+                && (pool.getIdleConnections() > 0 || (plain && waiting() > 0));
     }
 
     /**
-     * Closes idle connections above the maximum, by borrowing and evicting them, which leaves the others as they are.
-     * HikariCP may test a connection before lending it, so this can block on the network.
+     * Closes connections above the maximum, by borrowing and evicting them, which leaves the others as they are. HikariCP
+     * may test a connection before lending it, so this can block on the network. A busy pool without limits has none
+     * idle, so there it waits in line.
      */
     public void closeSurplus() {
         try {
-            while (hasSurplus() && source.getHikariPoolMXBean() instanceof HikariPool pool) {
-                pool.evictConnection(pool.getConnection(0));
+            while ((plain ? tooMany() : hasSurplus()) && source.getHikariPoolMXBean() instanceof HikariPool pool) {
+                pool.evictConnection(pool.getConnection(plain ? IN_LINE_MILLIS : 0));
             }
         } catch (SQLException lentMeanwhile) {
             // The next call tries again.
         }
+    }
+
+    /** Under a maximum from outside none could be opened again, so those stay that holders from before it may need. */
+    private boolean tooMany() {
+        return source.isRunning() && open() > maximum() && (plain || !capped || open() > hardLimit.getAsInt());
     }
 
     /** Does not block, and does nothing while HikariCP has a minimum that it would open again. */
@@ -214,7 +230,7 @@ public final class Capacity {
     void makeRoom(int connections) {
         lock.lock();
         try {
-            if (capped) {
+            if (capped || plain) {
                 return;
             }
             // A smaller need does not renew a larger one, so that room which is no longer needed lapses.

@@ -12,8 +12,8 @@ import org.apache.commons.logging.LogFactory;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Replaces HikariCP's bag of connections by one that shares all of its state, and differs only while callers wait at
- * the gate.
+ * Replaces HikariCP's bag of connections by one that shares all of its state. While callers wait at the gate, it
+ * differs in three ways.
  *
  * <ul>
  *   <li>They are in its count of waiting threads, which feeds the MXBean, the meters and the log. The MXBean cannot be
@@ -24,6 +24,9 @@ import org.jspecify.annotations.Nullable;
  *   <li>It cuts short the 30 ms for which HikariCP pauses after opening a connection. The pause keeps a plain pool from
  *       opening more than its waiters need, and here the gate says how many that are.
  * </ul>
+ *
+ * <p>It also asks for the next connection after each, while callers wait inside. HikariCP drops such requests beyond the
+ * maximum that it started with, and makes none for those who were waiting before it had room.
  */
 final class GateAwareBag {
 
@@ -57,10 +60,12 @@ final class GateAwareBag {
 
     private static final class Replacement extends ConcurrentBag<IConcurrentBagEntry> {
 
+        private final HikariPool pool;
         private final IntSupplier atGate;
 
         Replacement(HikariPool pool, IntSupplier atGate) {
             super(pool);
+            this.pool = pool;
             this.atGate = atGate;
         }
 
@@ -76,6 +81,7 @@ final class GateAwareBag {
         @Override
         public void add(IConcurrentBagEntry entry) {
             super.add(entry);
+            pool.addBagItem(super.getWaitingThreadCount());
             if (atGate.getAsInt() > 0 && !HIKARI_LOG.isDebugEnabled()) {
                 Thread.currentThread().interrupt();
             }

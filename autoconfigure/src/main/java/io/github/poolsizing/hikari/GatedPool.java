@@ -41,6 +41,9 @@ public final class GatedPool {
     /** A subclass's own {@code getConnection()} may set up the session, and must never be skipped. */
     private final boolean customBorrow;
 
+    /** Callers who went to HikariCP while the gate only counted, and have no connection and so no lease yet. */
+    private final LongAdder unleased = new LongAdder();
+
     private final LongAdder starting = new LongAdder();
     private volatile @Nullable Throwable startFailure;
     private final AtomicBoolean joined = new AtomicBoolean();
@@ -48,6 +51,7 @@ public final class GatedPool {
     private volatile boolean limiting;
     private volatile boolean empty = true;
     private volatile Runnable beforeFirstConnection = () -> {};
+    private volatile Runnable afterMaximumSet = () -> {};
     private volatile WaitListener waitListener = WaitListener.NONE;
     private volatile boolean borrowingOwn;
 
@@ -58,7 +62,7 @@ public final class GatedPool {
         this.source = source;
         this.ownSettings = new OwnSettings(source);
         this.bag = new GateAwareBag(() -> gate().waiting());
-        this.capacity = new Capacity(source, ownSettings, bag);
+        this.capacity = new Capacity(source, ownSettings, bag, () -> gate().hardLimit());
         this.gate =
                 new Gate(GateClock.SYSTEM, capacity::open, lent -> lent instanceof ProxyConnection && isClosed(lent));
         this.customBorrow = ClassUtils.getMethod(source.getClass(), "getConnection", new Class<?>[0])
@@ -98,14 +102,15 @@ public final class GatedPool {
      * keeps the room for one. With {@link GateLimits#NONE} callers go straight to HikariCP, and the gate only counts them.
      */
     public void resize(int maximum, int minimumIdle, GateLimits limits) {
-        capacity.keepWithin(limits.limiting() ? limits.ceiling() : maximum);
-        int needed = limiting && limits.limiting() ? gate.connectionsNeeded() : 0;
-        if (needed > 0) {
+        capacity.keepWithin(limits.ceiling());
+        int needed = 0;
+        if (limits.limiting() && (gate.anyConnecting() || unleased.sum() > 0)) {
             // HikariCP's own count includes connections that were out before the pool was gated.
-            needed = Math.max(needed, Math.min(capacity.wanted(), limits.ceiling()));
+            needed = Math.min(capacity.wanted(), limits.ceiling());
+            needed = limiting ? Math.max(needed, Math.min(gate.admitted(), gate.hardLimit())) : needed;
         }
         int before = capacity.maximum();
-        capacity.set(maximum, needed, minimumIdle);
+        capacity.set(maximum, needed, minimumIdle, !limits.limiting());
         gate.limit(limits, before);
         limiting = limits.limiting();
     }
@@ -163,6 +168,11 @@ public final class GatedPool {
         return Math.max(0, capacity.waiting() - (borrowingOwn ? 1 : 0));
     }
 
+    /** The callers who hold or await one of HikariCP's connections with the gate's knowledge. */
+    int known() {
+        return unleased.intValue() + gate.admitted();
+    }
+
     public long timeouts() {
         return timeouts.sum();
     }
@@ -180,6 +190,16 @@ public final class GatedPool {
     /** Sets what a borrower does before a pool with no connection opens one. It must return soon. */
     public void beforeFirstConnection(Runnable step) {
         beforeFirstConnection = step;
+    }
+
+    /** Sets what follows when the application or an operator has set the maximum. It runs on their thread. */
+    public void afterMaximumSet(Runnable step) {
+        afterMaximumSet = step;
+    }
+
+    void setMaximumFromOutside(int maximum) {
+        capacity.setMaximumFromOutside(maximum);
+        afterMaximumSet.run();
     }
 
     public void tellWaitsTo(WaitListener listener) {
@@ -341,18 +361,20 @@ public final class GatedPool {
 
     private Connection count(Borrow borrow, long waited) throws SQLException {
         long start = System.nanoTime() - waited;
-        Connection connection;
+        unleased.increment();
         try {
-            connection = borrow.get();
+            Connection connection = borrow.get();
+            try {
+                return LentConnection.wrap(connection, gate.count(connection, start));
+            } catch (RuntimeException | Error e) {
+                connection.close();
+                throw e;
+            }
         } catch (SQLTransientConnectionException e) {
             timeouts.increment();
             throw failures.explained(e);
-        }
-        try {
-            return LentConnection.wrap(connection, gate.count(connection, start));
-        } catch (RuntimeException | Error e) {
-            connection.close();
-            throw e;
+        } finally {
+            unleased.decrement();
         }
     }
 
@@ -417,7 +439,7 @@ public final class GatedPool {
     private Connection lend(Lease lease, Borrow borrow) throws SQLException {
         Connection lent = null;
         try {
-            if (lease.position() > capacity.maximum() && limiting) {
+            if (lease.position() > capacity.maximum()) {
                 capacity.makeRoom(lease.position());
             }
             Connection connection = borrow.get();

@@ -99,7 +99,7 @@ public final class StandIn implements MethodInterceptor {
         if (name.equals("evictConnection") && argument instanceof LentConnection lent) {
             evict(lent);
         } else if (name.equals("setMaximumPoolSize") && argument instanceof Integer size) {
-            pool.capacity().setMaximumFromOutside(size);
+            pool.setMaximumFromOutside(size);
         } else if (name.equals("setMinimumIdle") && argument instanceof Integer size) {
             pool.capacity().setMinimumIdleFromOutside(size);
         } else if (name.equals("setMetricsTrackerFactory") && argument instanceof MetricsTrackerFactory factory) {

@@ -70,6 +70,7 @@ public final class PoolTuner {
         this.diagnosis = new PoolDiagnosis(name, pool, settings, monitor, shedding, code);
         this.recorder = new PoolRecorder(name, pool, controller);
         apply();
+        pool.afterMaximumSet(this::obeyMaximum);
     }
 
     public String name() {
@@ -166,6 +167,12 @@ public final class PoolTuner {
     synchronized void stop() {
         standDown();
         recorder.stop();
+    }
+
+    /** At once, since there are no ticks while the application starts or stops. */
+    private synchronized void obeyMaximum() {
+        pool.capacity().taken().ifPresent(controller::setFromOutside);
+        apply();
     }
 
     private void standDown() {

@@ -31,7 +31,6 @@ public final class Pools {
     private final List<Runnable> reviews = new CopyOnWriteArrayList<>();
     private final Registry registry = new Registry();
     private final List<Consumer<String>> listeners = new CopyOnWriteArrayList<>();
-    private final List<Bypass> refilling = new CopyOnWriteArrayList<>();
     private @Nullable Ticker ticker;
 
     /**
@@ -156,18 +155,16 @@ public final class Pools {
         dropClosed();
         for (Registry.Managed entry : registry.all()) {
             if (entry.bypass().noticed()) {
-                giveUp(entry);
+                giveUp(entry, workers);
             }
         }
-        refilling.removeIf(Bypass::refill);
     }
 
-    private void giveUp(Registry.Managed entry) {
+    private void giveUp(Registry.Managed entry, Executor workers) {
         String reason = "The application borrows from it by a reference that goes around the gate, so it has its own"
                 + " size back. Borrow only from the bean, or from what PoolRegistrar returned.";
         registry.remove(entry);
-        entry.bypass().standAside();
-        refilling.add(entry.bypass());
+        entry.bypass().standAside(workers);
         leave(entry.tuner().name(), entry.source(), reason);
         LOG.warn("Pool '" + entry.tuner().name() + "' is no longer sized. " + reason);
     }

@@ -61,6 +61,40 @@ class CapacityTest {
     }
 
     @Test
+    void norAboveOneThatHasOnlyJustBeenNoticed() {
+        source.setMaximumPoolSize(3);
+        assertThat(pool.capacity().taken()).hasValue(3);
+
+        pool.capacity().makeRoom(5);
+
+        assertThat(source.getMaximumPoolSize()).isEqualTo(3);
+    }
+
+    @Test
+    void norAboveThatOfAPoolWithoutLimits() {
+        pool.resize(3, 1, GateLimits.NONE);
+
+        pool.capacity().makeRoom(5);
+
+        assertThat(source.getMaximumPoolSize()).isEqualTo(3);
+    }
+
+    @Test
+    void callersWhoWaitForALoginKeepItWhenLimitsCome() throws SQLException {
+        pool.resize(CEILING, 1, GateLimits.NONE);
+        pool.dataSource().getConnection().close();
+        database.admin("alter role " + database.user() + " nologin");
+        try (Crowd callers = Crowd.holding(4, pool.dataSource())) {
+            await().until(() -> callers.done() + pool.waitingInside() == 4);
+            tick(1);
+
+            database.admin("alter role " + database.user() + " login");
+
+            await().until(() -> tick(1) > 0 && callers.done() == 4);
+        }
+    }
+
+    @Test
     void itOutlastsASuspension() throws SQLException {
         pool.dataSource().getConnection().close();
         Crowd borrower = nestAfter(source.getHikariPoolMXBean()::suspendPool, 1);
