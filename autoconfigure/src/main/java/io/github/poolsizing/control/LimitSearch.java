@@ -162,6 +162,7 @@ final class LimitSearch {
             agenda.askOnly(true); // the next queue may well be of the same load
             return decision;
         }
+        // Growth during a trial counts too. A false alarm only brings back what a plain pool does.
         int callers = sample.waiting() + sample.gate().active();
         fewestCallers = suspended() ? Math.min(fewestCallers, callers) : callers;
         boolean waitHarms = sample.gate().longestWait() > HARMFUL_WAIT_SECONDS;
@@ -187,11 +188,10 @@ final class LimitSearch {
         }
         if (changed) {
             boolean stillPays = last != null && load.exceeds(recent.rate(), last.before.rate(), SLOWER);
-            if (suspended() && load.slowerThan(reference, NEW_WORKLOAD) && !stillPays) {
+            boolean floods =
+                    raised(bounds) && reference != null && load.exceeds(reference.rate(), recent.rate(), SLOWER);
+            if (load.slowerThan(reference, NEW_WORKLOAD) && (suspended() ? !stillPays : floods)) {
                 return restart(bounds, "the workload has changed, so the baseline applies again");
-            }
-            if (raised(bounds) && reference != null && load.exceeds(reference.rate(), recent.rate(), NEW_WORKLOAD)) {
-                return restart(bounds, "throughput has fallen, so back to the formula");
             }
             reference = null;
             results.forget();
