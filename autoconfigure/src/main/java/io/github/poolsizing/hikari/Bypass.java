@@ -44,7 +44,6 @@ public final class Bypass {
 
     /** Opens the gate and gives the pool back the size that it came with. The {@code worker} may block. */
     public void standAside(Executor worker) {
-        pool.afterMaximumSet(() -> {});
         pool.resize(pool.ownSettings().maximum(), pool.ownSettings().minimumIdle(), GateLimits.NONE);
         pool.capacity().promise(0);
         pool.capacity().fill();

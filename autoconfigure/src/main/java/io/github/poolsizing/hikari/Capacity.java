@@ -3,6 +3,7 @@ package io.github.poolsizing.hikari;
 import com.zaxxer.hikari.HikariDataSource;
 import com.zaxxer.hikari.pool.HikariPool;
 import java.lang.reflect.Method;
+import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.Optional;
 import java.util.OptionalInt;
@@ -195,7 +196,12 @@ public final class Capacity {
     public void closeSurplus() {
         try {
             while ((plain ? tooMany() : hasSurplus()) && source.getHikariPoolMXBean() instanceof HikariPool pool) {
-                pool.evictConnection(pool.getConnection(plain ? IN_LINE_MILLIS : 0));
+                Connection had = pool.getConnection(plain ? IN_LINE_MILLIS : 0);
+                if (tooMany()) {
+                    pool.evictConnection(had);
+                } else {
+                    had.close(); // the maximum was raised meanwhile
+                }
             }
         } catch (SQLException lentMeanwhile) {
             // The next call tries again.
@@ -207,7 +213,7 @@ public final class Capacity {
         return source.isRunning() && open() > maximum() && (plain || !capped || open() > hardLimit.getAsInt());
     }
 
-    /** Does not block, and does nothing while HikariCP has a minimum that it would open again. */
+    /** Can block on the network. Does nothing while HikariCP has a minimum that it would open again. */
     void closeAll() {
         if (source.getHikariPoolMXBean() instanceof HikariPool pool
                 && pool.getTotalConnections() > 0

@@ -52,6 +52,7 @@ public final class PoolTuner {
 
     private volatile Supplier<List<Finding>> otherFindings = List::of;
     private @Nullable Finding failure;
+    private boolean givenUp;
 
     PoolTuner(
             String name,
@@ -169,6 +170,11 @@ public final class PoolTuner {
         recorder.stop();
     }
 
+    /** From now on nothing is applied to the pool. */
+    synchronized void giveUp() {
+        givenUp = true;
+    }
+
     /** At once, since there are no ticks while the application starts or stops. */
     private synchronized void obeyMaximum() {
         pool.capacity().taken().ifPresent(controller::setFromOutside);
@@ -186,7 +192,8 @@ public final class PoolTuner {
         try {
             step();
             failure = null;
-            if ((monitor.due() || hasSurplus() || pool.lendsForeign()) && busy.compareAndSet(false, true)) {
+            boolean errand = monitor.due() || hasSurplus() || mustEmpty() || pool.lendsForeign();
+            if (errand && busy.compareAndSet(false, true)) {
                 workers.execute(this::runErrands);
             }
         } catch (RuntimeException | Error e) {
@@ -248,16 +255,12 @@ public final class PoolTuner {
     private void apply() {
         monitor.setAdaptive(controller.adaptive());
         resized |= !controller.advising();
-        if (!resized) {
+        if (!resized || givenUp) {
             return;
         }
         Target target = controller.target();
         pool.capacity().capped(controller.capped());
-        boolean empty = monitor.givesUpFloor();
-        pool.resize(target.maximum(), empty ? 0 : target.minimumIdle(), target.gate());
-        if (empty && pool.gate().admitted() == 0) {
-            pool.closeAll();
-        }
+        pool.resize(target.maximum(), monitor.givesUpFloor() ? 0 : target.minimumIdle(), target.gate());
         pool.capacity().promise(controller.lends());
         if (!controller.starting()) {
             pool.capacity().fill();
@@ -280,11 +283,18 @@ public final class PoolTuner {
         return resized && pool.capacity().hasSurplus();
     }
 
+    private boolean mustEmpty() {
+        return monitor.givesUpFloor() && pool.gate().admitted() == 0 && !pool.emptied();
+    }
+
     /** What can block on the network. */
     private void runErrands() {
         try {
             if (pool.lendsForeign()) {
                 pool.reclaimForeign();
+            }
+            if (mustEmpty()) {
+                pool.closeAll();
             }
             if (hasSurplus()) {
                 pool.capacity().closeSurplus();

@@ -164,6 +164,7 @@ public final class Pools {
         String reason = "The application borrows from it by a reference that goes around the gate, so it has its own"
                 + " size back. Borrow only from the bean, or from what PoolRegistrar returned.";
         registry.remove(entry);
+        entry.tuner().giveUp();
         entry.bypass().standAside(workers);
         leave(entry.tuner().name(), entry.source(), reason);
         LOG.warn("Pool '" + entry.tuner().name() + "' is no longer sized. " + reason);

@@ -32,11 +32,11 @@ final class Ticker {
         Runnable review = () -> reviews.forEach(Ticker::attempt);
         ticking.execute(() -> {
             for (long ticks = 0; !ticking.isShutdown(); ticks++) {
-                attempt(pause);
                 attempt(step);
                 if (ticks % TICKS_PER_REVIEW == 0) {
                     attempt(review);
                 }
+                attempt(pause);
             }
         });
     }
