@@ -37,7 +37,7 @@ public final class Capacity {
 
     // Written under the lock. Either keeps the maximum from being raised for a borrower.
     private volatile boolean capped;
-    private volatile boolean plain;
+    private volatile boolean plain = true;
 
     // Guarded by the lock.
     private int written;
