@@ -16,6 +16,7 @@ import java.sql.DriverManager;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.EnumSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -84,8 +85,9 @@ class FaultsTest {
                 Crowd load = load(app).awaitDone(100)) {
             try {
                 relay.fallSilent(dropping);
-                // Connections that stay open hang in their statements, and no further one is tried.
-                awaitVerdict(app, dropping ? Code.CANNOT_CONNECT : Code.STATEMENTS_HANG);
+                // Connections that stay open hang in their statements, unless a trial has left one idle to fail its
+                // test.
+                awaitVerdict(app, Code.CANNOT_CONNECT, dropping ? Code.CANNOT_CONNECT : Code.STATEMENTS_HANG);
                 assertFailsAlike(app, plain);
             } finally {
                 relay.pointAt(Postgres.shared().port());
@@ -256,8 +258,9 @@ class FaultsTest {
         assertThat(catchThrowable(() -> app.pool().getConnection())).hasSameClassAs(theirs);
     }
 
-    private static void awaitVerdict(App app, Code code) {
-        await().atMost(Duration.ofSeconds(15)).until(() -> app.status().verdict(), verdict -> verdict.code() == code);
+    private static void awaitVerdict(App app, Code... anyOf) {
+        await().atMost(Duration.ofSeconds(15))
+                .until(() -> app.status().verdict(), verdict -> List.of(anyOf).contains(verdict.code()));
     }
 
     /**

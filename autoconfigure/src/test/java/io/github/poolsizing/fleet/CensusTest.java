@@ -167,6 +167,7 @@ class CensusTest {
     void sessionsThatThePoolGaveUpAreNoTwinsOnceTheIdIsKnownToBeUnique() throws SQLException {
         server = LimitedServer.start("postgresql", 40);
         App app = start().warm();
+        eventually().until(() -> server.connections() == 2); // a login under way would keep the old id
         LocalInstance instance = instance(app);
         instance.renew(instance.id(), Instant.EPOCH);
         String id = instance.id();
