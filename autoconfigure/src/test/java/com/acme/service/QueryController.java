@@ -42,6 +42,13 @@ class QueryController {
         return sql.query("select pg_advisory_xact_lock(1), pg_sleep(" + millis / 1000.0 + ")");
     }
 
+    /** A lock that is passed on more slowly the more sessions want it: in 6 ms, and 0.6 ms for each. */
+    @GetMapping("/convoy")
+    String convoy() throws SQLException {
+        return sql.query("select pg_advisory_xact_lock(1),"
+                + " pg_sleep(0.006 + 0.0006 * (select count(*) from pg_locks where locktype = 'advisory'))");
+    }
+
     @GetMapping("/in-transaction/{millis}")
     String inTransaction(@PathVariable("millis") int millis) throws Exception {
         return sql.inTransaction(() -> {

@@ -45,7 +45,16 @@ final class Catalogue {
     static List<Scenario> measured() {
         Stream<Scenario> variants = Stream.of(
                 holdGrows("hold-grows-before-statement", "/before-statement/"),
-                holdGrows("hold-grows-in-sql", "/in-sql/"));
+                holdGrows("hold-grows-in-sql", "/in-sql/"),
+                new Scenario("convoy", burst(50, "/convoy").and(poisson(60, ofSeconds(5), "/convoy")))
+                        .timeout(ofSeconds(30)),
+                new Scenario(
+                                "queries-after-convoy",
+                                burst(700, "/convoy")
+                                        .and(poisson(160, ofSeconds(6), "/in-sql/50")
+                                                .after(ofSeconds(11))))
+                        .timing("/in-sql")
+                        .timeout(ofSeconds(30)));
         return Stream.concat(tested().stream(), variants).toList();
     }
 
