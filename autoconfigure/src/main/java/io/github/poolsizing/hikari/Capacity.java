@@ -213,7 +213,10 @@ public final class Capacity {
         return source.isRunning() && open() > maximum() && (plain || !capped || open() > hardLimit.getAsInt());
     }
 
-    /** Can block on the network. Does nothing while HikariCP has a minimum that it would open again. */
+    /**
+     * Does nothing while HikariCP has a minimum that it would open again. HikariCP closes them on a thread of its own, and
+     * on the caller's only beyond the maximum that it started with.
+     */
     void closeAll() {
         if (source.getHikariPoolMXBean() instanceof HikariPool pool
                 && pool.getTotalConnections() > 0

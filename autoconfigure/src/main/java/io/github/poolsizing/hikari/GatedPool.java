@@ -106,8 +106,8 @@ public final class GatedPool {
         int needed = 0;
         if (limits.limiting() && (gate.anyConnecting() || unleased.sum() > 0)) {
             // HikariCP's own count includes connections that were out before the pool was gated.
-            needed = Math.min(
-                    Math.max(gate.admitted(), capacity.wanted()), limiting ? gate.hardLimit() : limits.ceiling());
+            needed = Math.min(capacity.wanted(), limits.ceiling());
+            needed = limiting ? Math.max(needed, Math.min(gate.admitted(), gate.hardLimit())) : needed;
         }
         int before = capacity.maximum();
         capacity.set(maximum, needed, minimumIdle, !limits.limiting());
@@ -210,11 +210,6 @@ public final class GatedPool {
     public void closeAll() {
         capacity.closeAll();
         empty = true;
-    }
-
-    /** Whether {@link #closeAll} has done its work, and nobody has borrowed since. */
-    public boolean emptied() {
-        return empty && capacity.open() == 0;
     }
 
     /** Sets what is added to the message of a timeout. */

@@ -177,8 +177,10 @@ public final class PoolTuner {
 
     /** At once, since there are no ticks while the application starts or stops. */
     private synchronized void obeyMaximum() {
-        pool.capacity().taken().ifPresent(controller::setFromOutside);
-        apply();
+        if (!givenUp) {
+            pool.capacity().taken().ifPresent(controller::setFromOutside);
+            apply();
+        }
     }
 
     private void standDown() {
@@ -192,8 +194,7 @@ public final class PoolTuner {
         try {
             step();
             failure = null;
-            boolean errand = monitor.due() || hasSurplus() || mustEmpty() || pool.lendsForeign();
-            if (errand && busy.compareAndSet(false, true)) {
+            if ((monitor.due() || hasSurplus() || pool.lendsForeign()) && busy.compareAndSet(false, true)) {
                 workers.execute(this::runErrands);
             }
         } catch (RuntimeException | Error e) {
@@ -260,7 +261,11 @@ public final class PoolTuner {
         }
         Target target = controller.target();
         pool.capacity().capped(controller.capped());
-        pool.resize(target.maximum(), monitor.givesUpFloor() ? 0 : target.minimumIdle(), target.gate());
+        boolean empty = monitor.givesUpFloor();
+        pool.resize(target.maximum(), empty ? 0 : target.minimumIdle(), target.gate());
+        if (empty && pool.gate().admitted() == 0) {
+            pool.closeAll(); // not an errand, since the workers may all be waiting for the slots that this frees
+        }
         pool.capacity().promise(controller.lends());
         if (!controller.starting()) {
             pool.capacity().fill();
@@ -283,18 +288,11 @@ public final class PoolTuner {
         return resized && pool.capacity().hasSurplus();
     }
 
-    private boolean mustEmpty() {
-        return monitor.givesUpFloor() && pool.gate().admitted() == 0 && !pool.emptied();
-    }
-
     /** What can block on the network. */
     private void runErrands() {
         try {
             if (pool.lendsForeign()) {
                 pool.reclaimForeign();
-            }
-            if (mustEmpty()) {
-                pool.closeAll();
             }
             if (hasSurplus()) {
                 pool.capacity().closeSurplus();

@@ -95,6 +95,23 @@ class CapacityTest {
     }
 
     @Test
+    void butGetNoneAboveTheCeiling() {
+        pool.resize(20, 1, GateLimits.NONE);
+        Crowd holders = Crowd.holding(CEILING, pool.dataSource()).awaitDone(CEILING);
+        database.admin("alter role " + database.user() + " nologin");
+        try (Crowd callers = Crowd.holding(12, pool.dataSource())) {
+            await().until(() -> callers.done() + pool.waitingInside() == 12);
+            int lent = CEILING + (int) callers.done();
+            tick(1);
+            int maximum = tick(1);
+            callers.stop();
+            holders.close();
+
+            assertThat(maximum).isLessThanOrEqualTo(lent);
+        }
+    }
+
+    @Test
     void itOutlastsASuspension() throws SQLException {
         pool.dataSource().getConnection().close();
         Crowd borrower = nestAfter(source.getHikariPoolMXBean()::suspendPool, 1);
