@@ -9,14 +9,17 @@ import org.jspecify.annotations.Nullable;
  *
  * <ol>
  *   <li>It takes an idle connection if that leaves another for the next caller.
- *   <li>It takes a turn in the queue of a pool that has several connections and would open no more on its account. The
- *       turn must be short beside {@code connection-timeout}, and take at most a twentieth of one connection's time.
+ *   <li>It takes the next turn in a pool that has several connections and would open no more on its account. The turn
+ *       must be short beside {@code connection-timeout}. Over time, turns take at most a twentieth of one connection.
  *   <li>A pool that has no connection to spare, or is meant to drain, is read once, while the application is quiet.
  * </ol>
  */
 final class AdviseBorrows {
 
     private static final Duration QUIET = Duration.ofMillis(500);
+
+    /** Time for turns is saved up for this long, so that one slow turn does not keep the verdict from its evidence. */
+    private static final Duration SAVED_UP = Duration.ofSeconds(20);
 
     enum Permit {
         NONE,
@@ -29,10 +32,11 @@ final class AdviseBorrows {
 
     private volatile long lastUsed;
     private @Nullable Duration lastHold;
-    private long lastRead;
+    private long nextTurn;
 
     AdviseBorrows(long now) {
         this.lastUsed = now;
+        this.nextTurn = now - SAVED_UP.toNanos();
     }
 
     void applicationBorrowed(long now) {
@@ -42,7 +46,7 @@ final class AdviseBorrows {
     /** A census, or a reading that failed, has held a connection for this long. */
     void held(Duration hold, long now) {
         lastHold = hold;
-        lastRead = now;
+        nextTurn = now + Math.max(nextTurn - now, -SAVED_UP.toNanos()) + 20 * hold.toNanos();
     }
 
     Permit permit(Pool pool, long now) {
@@ -53,7 +57,7 @@ final class AdviseBorrows {
         }
         Duration hold = lastHold == null ? Probe.TIMEOUT : lastHold;
         boolean brief = hold.multipliedBy(5).compareTo(pool.connectionTimeout()) <= 0;
-        boolean rare = lastHold == null || now - lastRead >= 20 * hold.toNanos();
+        boolean rare = now - nextTurn >= 0;
         if (pool.open() > 1 && !opensOnDemand && brief && rare) {
             return Permit.TURN_IN_QUEUE;
         }

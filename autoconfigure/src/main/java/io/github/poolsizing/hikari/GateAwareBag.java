@@ -1,11 +1,19 @@
 package io.github.poolsizing.hikari;
 
+import static com.zaxxer.hikari.util.ConcurrentBag.IConcurrentBagEntry.STATE_IN_USE;
+import static com.zaxxer.hikari.util.ConcurrentBag.IConcurrentBagEntry.STATE_NOT_IN_USE;
+
 import com.zaxxer.hikari.pool.HikariPool;
 import com.zaxxer.hikari.util.ConcurrentBag;
 import com.zaxxer.hikari.util.ConcurrentBag.IConcurrentBagEntry;
 import java.lang.invoke.VarHandle;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.time.Duration;
 import java.util.Objects;
+import java.util.concurrent.LinkedTransferQueue;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TransferQueue;
 import java.util.function.IntSupplier;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
@@ -27,14 +35,20 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>It also asks for the next connection after each, while callers wait inside. HikariCP drops such requests beyond the
  * maximum that it started with, and makes none for those who were waiting before it had room.
+ *
+ * <p>Where callers wait inside, the starter's own query gets the next connection that comes back. HikariCP lets newcomers
+ * overtake its waiters, so a turn in its queue can take many seconds.
  */
 final class GateAwareBag {
 
     private static final String BAG = "connectionBag";
+    private static final long RECHECK_NANOS = TimeUnit.MILLISECONDS.toNanos(20);
     private static final Log HIKARI_LOG = LogFactory.getLog(HikariPool.class);
 
     private final IntSupplier atGate;
+    private final TransferQueue<IConcurrentBagEntry> toStarter = new LinkedTransferQueue<>();
     private volatile @Nullable ConcurrentBag<?> original;
+    private volatile @Nullable Thread starter;
 
     GateAwareBag(IntSupplier atGate) {
         this.atGate = atGate;
@@ -44,7 +58,7 @@ final class GateAwareBag {
     boolean installIn(HikariPool pool) {
         return PrivateFields.attempt("replace the bag of " + pool, () -> {
             var bag = (ConcurrentBag<?>) Objects.requireNonNull(PrivateFields.get(HikariPool.class, BAG, pool));
-            Replacement replacement = new Replacement(pool, atGate);
+            Replacement replacement = new Replacement(pool);
             PrivateFields.share(bag, replacement, Object.class);
             original = bag;
             VarHandle.releaseFence(); // borrowers read the pool's field without a lock
@@ -55,18 +69,31 @@ final class GateAwareBag {
     /** The threads that have passed the gate and wait for a connection. */
     int waitingInside(HikariPool pool) {
         ConcurrentBag<?> bag = original;
-        return bag == null ? pool.getThreadsAwaitingConnection() : bag.getWaitingThreadCount();
+        int inQueue = bag == null ? pool.getThreadsAwaitingConnection() : bag.getWaitingThreadCount();
+        return inQueue + toStarter.getWaitingConsumerCount();
     }
 
-    private static final class Replacement extends ConcurrentBag<IConcurrentBagEntry> {
+    /** Borrows for the starter's own query. For one thread at a time. */
+    Connection borrowOwn(HikariPool pool, Duration timeout) throws SQLException {
+        starter = Thread.currentThread();
+        try {
+            return pool.getConnection(timeout.toMillis());
+        } finally {
+            starter = null;
+        }
+    }
+
+    boolean borrowingOwn() {
+        return starter != null;
+    }
+
+    private final class Replacement extends ConcurrentBag<IConcurrentBagEntry> {
 
         private final HikariPool pool;
-        private final IntSupplier atGate;
 
-        Replacement(HikariPool pool, IntSupplier atGate) {
+        Replacement(HikariPool pool) {
             super(pool);
             this.pool = pool;
-            this.atGate = atGate;
         }
 
         @Override
@@ -88,15 +115,39 @@ final class GateAwareBag {
         }
 
         @Override
+        public void requite(IConcurrentBagEntry entry) {
+            if (starter == null || !toStarter.tryTransfer(entry)) {
+                super.requite(entry);
+            }
+        }
+
+        @Override
         public @Nullable IConcurrentBagEntry borrow(long timeout, TimeUnit unit) throws InterruptedException {
+            if (starter == Thread.currentThread()) {
+                return takeNextTurn(unit.toNanos(timeout));
+            }
             if (atGate.getAsInt() > 0 && super.getWaitingThreadCount() == 0) {
                 for (IConcurrentBagEntry entry : values()) {
-                    if (entry.compareAndSet(IConcurrentBagEntry.STATE_NOT_IN_USE, IConcurrentBagEntry.STATE_IN_USE)) {
+                    if (entry.compareAndSet(STATE_NOT_IN_USE, STATE_IN_USE)) {
                         return entry;
                     }
                 }
             }
             return super.borrow(timeout, unit);
+        }
+
+        /** Once the queue has gone, a connection may be idle or need opening, and none need come back. */
+        private @Nullable IConcurrentBagEntry takeNextTurn(long timeout) throws InterruptedException {
+            long end = System.nanoTime() + timeout;
+            long left = timeout;
+            while (left > 0 && super.getWaitingThreadCount() > 0 && getCount(STATE_NOT_IN_USE) == 0) {
+                IConcurrentBagEntry entry = toStarter.poll(Math.min(left, RECHECK_NANOS), TimeUnit.NANOSECONDS);
+                if (entry != null) {
+                    return entry;
+                }
+                left = end - System.nanoTime();
+            }
+            return super.borrow(Math.max(0, left), TimeUnit.NANOSECONDS);
         }
     }
 }

@@ -53,7 +53,6 @@ public final class GatedPool {
     private volatile Runnable beforeFirstConnection = () -> {};
     private volatile Runnable afterMaximumSet = () -> {};
     private volatile WaitListener waitListener = WaitListener.NONE;
-    private volatile boolean borrowingOwn;
 
     /** When the pool was last seen starting or suspended. Time before that does not count against a timeout. */
     private volatile long lastPaused = System.nanoTime();
@@ -165,7 +164,7 @@ public final class GatedPool {
 
     /** The application's callers only. */
     public int waitingInside() {
-        return Math.max(0, capacity.waiting() - (borrowingOwn ? 1 : 0));
+        return Math.max(0, capacity.waiting() - (bag.borrowingOwn() ? 1 : 0));
     }
 
     /** The callers who hold or await one of HikariCP's connections with the gate's knowledge. */
@@ -248,12 +247,7 @@ public final class GatedPool {
         } catch (NotAdmittedException e) {
             throw new SQLTransientConnectionException("Every connection is borrowed", e);
         }
-        borrowingOwn = true;
-        try {
-            return lend(lease, () -> pool.getConnection(timeout.toMillis()));
-        } finally {
-            borrowingOwn = false;
-        }
+        return lend(lease, () -> bag.borrowOwn(pool, timeout));
     }
 
     Connection borrow() throws SQLException {

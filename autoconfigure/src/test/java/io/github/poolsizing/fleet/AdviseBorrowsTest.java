@@ -6,6 +6,7 @@ import io.github.poolsizing.fleet.AdviseBorrows.Permit;
 import java.time.Duration;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class AdviseBorrowsTest {
 
@@ -16,7 +17,8 @@ class AdviseBorrowsTest {
             one stays idle,              10,    2,  0, 10, 10,   250, 5000,    0, IDLE_CONNECTION
             a quick turn,                10,    0, 30, 10, 10,   250,    2,    0, TURN_IN_QUEUE
             a turn near the timeout,     10,    0, 30, 10, 10,   250,   60,    0, NONE
-            a slow turn too soon,        10,    0, 30, 10, 10, 30000,  200,    0, NONE
+            after one slow turn,         10,    0, 30, 10, 10, 30000,  700,    0, TURN_IN_QUEUE
+            after a very slow turn,      10,    0, 30, 10, 10, 30000, 1300,    0, NONE
             a first turn,                10,    0, 30, 10, 10, 30000,     ,    0, TURN_IN_QUEUE
             a first turn that may hang,  10,    0, 30, 10, 10,  1000,     ,    0, NONE
             a pool that fills anyway,     3,    0, 17, 10, 10, 30000,    2,    0, TURN_IN_QUEUE
@@ -46,5 +48,24 @@ class AdviseBorrowsTest {
         var pool = new AdviseBorrows.Pool(open, idle, waiting, maximum, minimumIdle, Duration.ofMillis(timeout));
 
         assertThat(borrows.permit(pool, 0)).isEqualTo(expected);
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {5, 200, 3000})
+    void turnsTakeATwentiethOfAConnectionOverTenMinutes(int holdMillis) {
+        AdviseBorrows borrows = new AdviseBorrows(0);
+        var busy = new AdviseBorrows.Pool(10, 0, 30, 10, 10, Duration.ofSeconds(30));
+        Duration hold = Duration.ofMillis(holdMillis);
+        Duration held = Duration.ZERO;
+        for (long now = 0; now < Duration.ofMinutes(10).toNanos(); now += 1_000_000) {
+            if (borrows.permit(busy, now) == Permit.TURN_IN_QUEUE) {
+                now += hold.toNanos();
+                borrows.held(hold, now);
+                held = held.plus(hold);
+            }
+        }
+
+        assertThat(held)
+                .isBetween(Duration.ofSeconds(29), Duration.ofSeconds(31).plus(hold));
     }
 }
