@@ -15,8 +15,11 @@ final class Agenda {
     /** A change of throughput or hold time by this factor makes a lone replica ask again. */
     private static final double DRIFT = 1.25;
 
-    /** What a trial of fewer than the baseline may add to any caller's wait. */
+    /** What a trial may add to any caller's wait. */
     private static final double HARMLESS_SECONDS = 0.3;
+
+    /** A trial that changes throughput by this logarithm leaves a backlog. */
+    private static final double HEAVY_LOSS = -0.25;
 
     // A lone replica's slots, in milliseconds, and how many of them it rests before it asks again.
     private static final long SHORTEST_SLOT = 200;
@@ -82,6 +85,9 @@ final class Agenda {
                 close(asked);
             }
             return false;
+        }
+        if (result.change() < HEAVY_LOSS) {
+            load.markHeldUp();
         }
         double variance = results.add(result);
         Question.Answer answer = asked.alone
@@ -156,20 +162,29 @@ final class Agenda {
         return present.suspended() && baselineNext ? Setting.ofBaseline(bounds) : present.more(bounds, load.totals());
     }
 
-    /** The question, unless its candidate may not be tried now. */
+    /**
+     * The question, unless its candidate may not be tried now. A bad candidate can add a slot to every wait, so a long one
+     * is risked only where the queue is not about to pass by itself.
+     */
     private @Nullable Question allowed(
             @Nullable Question asked, Setting present, long slotMillis, Bounds bounds, Sample sample) {
         if (asked == null || asked.candidate().equals(present) || asked.alone != bounds.alone()) {
             return null;
         }
-        if (asked.more) {
-            return present.suspended() || sample.gate().active() < bounds.ceiling() - 1 ? asked : null;
-        }
-        // Lending less than the baseline may add a slot to every wait. That is risked only where the slot is short, or
-        // the queue has stood far longer anyway, and never where it could bring a caller near its timeout.
         double slot = slotMillis / 1000.0;
-        boolean affordable = (slot <= HARMLESS_SECONDS || load.queueSeconds() > 10 * slot)
-                && sample.gate().longestWait() + slot < sample.timeoutSeconds() / 2;
+        boolean brief = slot <= HARMLESS_SECONDS;
+        boolean stood = load.queueSeconds() > 10 * slot;
+        boolean pressing =
+                load.outrun() || sample.waiting() > 4 * slot * load.totals().rate();
+        if (asked.more) {
+            boolean affordable = brief || stood || pressing || results.climbing() || !asked.alone;
+            return present.suspended() || (affordable && sample.gate().active() < bounds.ceiling() - 1) ? asked : null;
+        }
+        // Lending less than the baseline must not add to a backlog of our own making, nor bring a caller near its
+        // timeout.
+        double waitAfter = sample.gate().longestWait() + slot;
+        boolean harmless = brief && (pressing || !load.heldUp() || waitAfter <= HARMLESS_SECONDS);
+        boolean affordable = (stood || harmless) && waitAfter < sample.timeoutSeconds() / 2;
         // While connections are still opening, a lower limit looks level only because the pool has yet to reach it.
         return !sample.opening() && (affordable || !asked.candidate().suspended()) ? asked : null;
     }

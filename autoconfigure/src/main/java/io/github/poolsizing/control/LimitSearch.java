@@ -213,6 +213,9 @@ final class LimitSearch {
     /** {@code expected} is how the pool has done at that setting, if that is known. */
     private Decision moveTo(@Nullable Setting next, @Nullable Totals expected, Bounds bounds, String reason) {
         int from = setting(bounds).limit();
+        if (suspended() && (next == null || !next.suspended())) {
+            load.markHeldUp();
+        }
         found = next;
         reference = expected;
         load.startFrom(expected == null ? Totals.NONE : expected);

@@ -20,6 +20,13 @@ final class RecentLoad {
     private double queueSeconds;
     private double sinceGrowth;
     private int open;
+    private boolean heldUp;
+
+    // Since the queue has stood, the limit has moved or a trial has lost much. So no burst or backlog looks like
+    // growth.
+    private int callersAtFirst;
+    private int callers;
+    private long served;
 
     /** Seconds for which samples still show the setting before the last move, or the cost of closing connections. */
     private double settling;
@@ -29,6 +36,10 @@ final class RecentLoad {
         boolean queue = sample.waiting() > 0;
         queueing += ((queue ? 1 : 0) - queueing) * Math.min(1, sample.seconds() / 0.2);
         queueSeconds = queueing > 0.6 ? queueSeconds + sample.seconds() : 0;
+        heldUp &= queue;
+        callers = sample.waiting() + sample.gate().active();
+        callersAtFirst = queueSeconds > 0 ? callersAtFirst : callers;
+        served = queueSeconds > 0 ? served + sample.gate().returned() : 0;
         settling = Math.max(settling - sample.seconds(), sample.open() < open ? 0.1 : -1);
         sinceGrowth = sample.open() > open ? 0 : sinceGrowth + sample.seconds();
         if (sample.open() > open && !inTrial) {
@@ -62,15 +73,36 @@ final class RecentLoad {
 
     void startFrom(Totals known) {
         totals = known;
+        countCallersAnew();
+    }
+
+    private void countCallersAnew() {
+        callersAtFirst = callers;
+        served = 0;
     }
 
     void ignoreFor(double seconds) {
         settling = seconds;
     }
 
+    void markHeldUp() {
+        heldUp = true;
+        countCallersAnew();
+    }
+
+    /** Whether the present queue was there under a suspension that has ended, or under a trial that lost much. */
+    boolean heldUp() {
+        return heldUp;
+    }
+
     /** How long a queue has stood, or 0. */
     double queueSeconds() {
         return queueSeconds;
+    }
+
+    /** Whether callers come a quarter faster than they are served, beyond a few that chance explains. */
+    boolean outrun() {
+        return callers - callersAtFirst > served / 4 + 8;
     }
 
     /** Whether a queue stands, and enough is known to compare a trial with. */

@@ -46,7 +46,7 @@ final class Catalogue {
         Stream<Scenario> variants = Stream.of(
                 holdGrows("hold-grows-before-statement", "/before-statement/"),
                 holdGrows("hold-grows-in-sql", "/in-sql/"),
-                new Scenario("convoy", burst(50, "/convoy").and(poisson(60, ofSeconds(5), "/convoy")))
+                new Scenario("convoy", burst(50, "/convoy").and(poisson(65, ofSeconds(5), "/convoy")))
                         .timeout(ofSeconds(30)),
                 new Scenario(
                                 "queries-after-convoy",

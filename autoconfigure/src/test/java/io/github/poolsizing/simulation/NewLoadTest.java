@@ -24,6 +24,19 @@ class NewLoadTest {
         });
     }
 
+    @Test
+    void theQueueThatASuspensionHasLeftIsNotHeldUpAgainByATrial() {
+        Consumer<World> traffic = world -> {
+            double end = world.now + 6;
+            world.replicas.get(0).arrivals(time -> time < end ? 160 : 1e-9);
+        };
+        for (long seed = 1; seed <= 10; seed++) {
+            assertThat(p99(after(seed, 1, hotRows(0.005), 1), far(0.05), traffic))
+                    .as("seed %d", seed)
+                    .isLessThanOrEqualTo(1.2 * p99(plain(seed, 1), far(0.05), traffic) + 0.25);
+        }
+    }
+
     @ParameterizedTest
     @CsvSource({"100, 0.008", "20, 0.4"})
     void burstsAfterHotRows(int size, double seconds) {
@@ -84,15 +97,8 @@ class NewLoadTest {
 
     private static double p99(World world, Load load, Consumer<World> traffic) {
         world.load = load;
-        world.replicas.forEach(each -> each.recordLatencies = true);
         traffic.accept(world);
-        world.run(40);
-        double[] latencies = world.replicas.stream()
-                .flatMap(each -> each.latencies.stream())
-                .mapToDouble(Double::doubleValue)
-                .sorted()
-                .toArray();
-        return latencies[latencies.length * 99 / 100];
+        return world.p99(40);
     }
 
     /** Three at each replica, 5 s apart. */
@@ -103,11 +109,11 @@ class NewLoadTest {
         }
     }
 
-    private static Load hotRows(double seconds) {
+    static Load hotRows(double seconds) {
         return new Load("hot rows", 1, 0.35, seconds, 0.4, 0.00001, 0, 0, 1, 0, 0);
     }
 
-    private static Load far(double seconds) {
+    static Load far(double seconds) {
         return Load.of("far", 16, 0.0001, 0).withNetwork(seconds);
     }
 }

@@ -102,16 +102,17 @@ class SearchTest {
     void absorbsBurstsLikeAPlainPool(Load load) {
         double capacity = Sweep.of(load).throughput().get(10);
 
-        assertThat(median(seed -> p99(bursty(seed, load, Replica.Setup.ALONE, capacity))
-                        / p99(bursty(seed, load, Replica.Setup.fixed(10), capacity))))
+        assertThat(median(seed -> bursty(seed, load, Replica.Setup.ALONE, capacity)
+                                .p99(20)
+                        / bursty(seed, load, Replica.Setup.fixed(10), capacity).p99(20)))
                 .isLessThanOrEqualTo(1.2);
     }
 
     /** The need rises from 1.2 connections in SQL to 24. */
     @Test
     void keepsUpWhenStatementsGrowTwentyTimesAsLong() {
-        assertThat(median(seed ->
-                        p99(slowingDown(seed, Replica.Setup.ALONE)) / p99(slowingDown(seed, Replica.Setup.fixed(40)))))
+        assertThat(median(seed -> slowingDown(seed, Replica.Setup.ALONE).p99(20)
+                        / slowingDown(seed, Replica.Setup.fixed(40)).p99(20)))
                 .isLessThanOrEqualTo(2);
     }
 
@@ -129,13 +130,6 @@ class SearchTest {
         world.add(setup).arrivals(time -> capacity * (time % 3 < 0.3 ? 1.5 : 0.5));
         world.run(3);
         return world;
-    }
-
-    private static double p99(World world) {
-        Replica replica = world.replicas.get(0);
-        replica.recordLatencies = true;
-        world.run(20);
-        return replica.latencies.stream().sorted().toList().get(replica.latencies.size() * 99 / 100);
     }
 
     static World warmed(long seed, Load load, Replica.Setup setup, double seconds) {

@@ -123,6 +123,18 @@ final class World {
         return (succeeded() - before) / seconds;
     }
 
+    /** Runs, and gives the p99 in seconds of the borrows that end meanwhile. */
+    double p99(double seconds) {
+        replicas.forEach(each -> each.recordLatencies = true);
+        run(seconds);
+        double[] latencies = replicas.stream()
+                .flatMap(each -> each.latencies.stream())
+                .mapToDouble(Double::doubleValue)
+                .sorted()
+                .toArray();
+        return latencies[latencies.length * 99 / 100];
+    }
+
     /** How many replicas have at some time taken a limit above the baseline. */
     long raisedLimits() {
         return replicas.stream()
