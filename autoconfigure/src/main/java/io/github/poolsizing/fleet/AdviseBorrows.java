@@ -43,10 +43,11 @@ final class AdviseBorrows {
         lastUsed = now;
     }
 
-    /** A census, or a reading that failed, has held a connection for this long. */
+    /** A census, or a reading that failed, has held a connection for this long. Holds that were no turn pile up no debt. */
     void held(Duration hold, long now) {
         lastHold = hold;
-        nextTurn = now + Math.max(nextTurn - now, -SAVED_UP.toNanos()) + 20 * hold.toNanos();
+        long saved = Math.max(0, Math.min(now - nextTurn, SAVED_UP.toNanos()));
+        nextTurn = now - saved + 20 * hold.toNanos();
     }
 
     Permit permit(Pool pool, long now) {

@@ -126,22 +126,31 @@ final class GateAwareBag {
             if (starter == Thread.currentThread()) {
                 return takeNextTurn(unit.toNanos(timeout));
             }
-            if (atGate.getAsInt() > 0 && super.getWaitingThreadCount() == 0) {
-                for (IConcurrentBagEntry entry : values()) {
-                    if (entry.compareAndSet(STATE_NOT_IN_USE, STATE_IN_USE)) {
-                        return entry;
-                    }
+            IConcurrentBagEntry oldest =
+                    atGate.getAsInt() > 0 && super.getWaitingThreadCount() == 0 ? takeOldestIdle() : null;
+            return oldest != null ? oldest : super.borrow(timeout, unit);
+        }
+
+        private @Nullable IConcurrentBagEntry takeOldestIdle() {
+            for (IConcurrentBagEntry entry : values()) {
+                if (entry.compareAndSet(STATE_NOT_IN_USE, STATE_IN_USE)) {
+                    return entry;
                 }
             }
-            return super.borrow(timeout, unit);
+            return null;
         }
 
         /** Once the queue has gone, a connection may be idle or need opening, and none need come back. */
         private @Nullable IConcurrentBagEntry takeNextTurn(long timeout) throws InterruptedException {
             long end = System.nanoTime() + timeout;
             long left = timeout;
-            while (left > 0 && super.getWaitingThreadCount() > 0 && getCount(STATE_NOT_IN_USE) == 0) {
-                IConcurrentBagEntry entry = toStarter.poll(Math.min(left, RECHECK_NANOS), TimeUnit.NANOSECONDS);
+            while (left > 0 && super.getWaitingThreadCount() > 0) {
+                IConcurrentBagEntry entry = takeOldestIdle();
+                if (entry == null) {
+                    // The pool may have closed one that this thread took, which a waiter would have had replaced.
+                    pool.addBagItem(super.getWaitingThreadCount());
+                    entry = toStarter.poll(Math.min(left, RECHECK_NANOS), TimeUnit.NANOSECONDS);
+                }
                 if (entry != null) {
                     return entry;
                 }

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.github.poolsizing.fleet.AdviseBorrows.Permit;
 import java.time.Duration;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -48,6 +49,17 @@ class AdviseBorrowsTest {
         var pool = new AdviseBorrows.Pool(open, idle, waiting, maximum, minimumIdle, Duration.ofMillis(timeout));
 
         assertThat(borrows.permit(pool, 0)).isEqualTo(expected);
+    }
+
+    @Test
+    void anHourOfSlowReadingsOnIdleConnectionsDoesNotDelayTheFirstTurn() {
+        AdviseBorrows borrows = new AdviseBorrows(0);
+        for (int second = 0; second <= 3600; second += 2) {
+            borrows.held(Duration.ofMillis(150), Duration.ofSeconds(second).toNanos());
+        }
+        var busy = new AdviseBorrows.Pool(10, 0, 30, 10, 10, Duration.ofSeconds(30));
+
+        assertThat(borrows.permit(busy, Duration.ofSeconds(3603).toNanos())).isEqualTo(Permit.TURN_IN_QUEUE);
     }
 
     @ParameterizedTest

@@ -69,6 +69,23 @@ class OwnTurnTest {
         }
     }
 
+    @Test
+    void theEvictedConnectionsThatItTakesAreReplacedForThoseWhoWait() throws Exception {
+        source.setMinimumIdle(0);
+        try (Crowd hog = Crowd.holding(2, pool.dataSource()).awaitDone(2);
+                Crowd waiter = Crowd.holding(1, pool.dataSource())) {
+            await().until(() -> pool.waiting() == 1);
+            FutureTask<Connection> own = borrowOwn();
+            await().until(() -> pool.capacity().waiting() == 2);
+
+            source.getHikariPoolMXBean().softEvictConnections();
+            hog.close();
+
+            waiter.awaitDone(1);
+            own.get(20, TimeUnit.SECONDS).close();
+        }
+    }
+
     private FutureTask<Connection> borrowOwn() {
         FutureTask<Connection> own = new FutureTask<>(() -> pool.borrowOwn(Duration.ofSeconds(30)));
         new Thread(own).start();
