@@ -11,7 +11,8 @@ import org.jspecify.annotations.Nullable;
  *
  * <ul>
  *   <li>It takes the steps for which trials speak. The {@link Agenda} says which are run.
- *   <li>Below the baseline, it takes a step down back if throughput falls.
+ *   <li>A formula above the baseline is unproven, so the first queue that stands brings a step down to the baseline.
+ *   <li>It takes that step back if throughput falls, and likewise the last one below the baseline.
  *   <li>A result holds for the load that it was found under. A suspension ends if that gets slower or its queue grows. A
  *       raised limit ends if throughput falls, and for a lone replica when the queue has gone.
  * </ul>
@@ -42,6 +43,9 @@ final class LimitSearch {
     /** Or at this many more callers, since a web server that runs out of threads hides the rest of their wait. */
     private static final int HARMFUL_CALLERS = 100;
 
+    /** The least time for which the baseline is compared with the formula. A later fall is the load's doing. */
+    private static final double PROBATION_SECONDS = 1.5;
+
     /** Where a step down came from, and how the pool did there. */
     private record StepDown(Setting from, Totals before) {}
 
@@ -57,8 +61,11 @@ final class LimitSearch {
     /** The workload on which the present results rest. */
     private @Nullable Totals reference;
 
-    /** Null unless the last move was a step down below the baseline. Above it, only trials raise the limit. */
+    /** Null unless the last move was a step down that can be taken back. */
     private @Nullable StepDown stepDown;
+
+    /** Seconds for which the step from the formula can still be taken back. No trial begins meanwhile. */
+    private double probation;
 
     /** The fewest that have held a connection or waited for one since the baseline was suspended. */
     private int fewestCallers;
@@ -132,7 +139,7 @@ final class LimitSearch {
             }
         }
         boolean lift = liftWanted && suspended() && (bounds.alone() || Timetable.forLifts(sample));
-        if (trial == null && load.telling() && !((lift || anyLift) && bounds.alone())) {
+        if (trial == null && load.telling() && probation <= 0 && !((lift || anyLift) && bounds.alone())) {
             beginTrial(bounds, sample);
         }
         lifted = lift && trial == null;
@@ -143,9 +150,9 @@ final class LimitSearch {
         return (found != null ? found : Setting.ofFormula(bounds)).within(bounds);
     }
 
-    /** Whether trials have let more into SQL than either a plain pool or the formula would. */
+    /** Whether measurements have let more into SQL than a plain pool would. */
     private boolean raised(Bounds bounds) {
-        return setting(bounds).limit() > Math.max(bounds.baseline(), bounds.formula());
+        return found != null && setting(bounds).limit() > bounds.baseline();
     }
 
     /** Gives up what the load no longer bears out. */
@@ -170,12 +177,29 @@ final class LimitSearch {
             return moveTo(
                     Setting.ofBaseline(bounds), null, bounds, "the queue has grown, so the baseline applies again");
         }
-        return reviewThroughput(bounds, sample, disturbed);
+        return found == null && bounds.formula() > bounds.baseline() && load.telling()
+                ? leaveFormula(bounds)
+                : reviewThroughput(bounds, sample, disturbed);
+    }
+
+    /** What a plain pool does needs no trial. One would keep a convoy on a lock at its longest for seconds. */
+    private @Nullable Decision leaveFormula(Bounds bounds) {
+        Totals before = load.totals();
+        Decision decision = moveTo(
+                Setting.ofBaseline(bounds),
+                before,
+                bounds,
+                "callers queue, and more than the baseline is not known to pay");
+        load.ignoreFor(before.hold());
+        stepDown = new StepDown(Setting.ofFormula(bounds), before);
+        probation = Math.max(PROBATION_SECONDS, before.millisFor(4, bounds.formula()) / 1000);
+        return decision;
     }
 
     private @Nullable Decision reviewThroughput(Bounds bounds, Sample sample, boolean disturbed) {
         Totals recent = load.totals();
-        StepDown last = stepDown;
+        probation -= sample.seconds();
+        StepDown last = suspended() || probation > 0 ? stepDown : null;
         boolean fell = last != null && load.exceeds(last.before.rate(), recent.rate(), SLOWER);
         boolean changed = load.differsFrom(reference, NEW_WORKLOAD);
         doubtSeconds = fell || changed ? doubtSeconds + (disturbed ? 0 : sample.seconds()) : 0;
@@ -191,7 +215,7 @@ final class LimitSearch {
             boolean floods =
                     raised(bounds) && reference != null && load.exceeds(reference.rate(), recent.rate(), SLOWER);
             if (load.slowerThan(reference, NEW_WORKLOAD) && (suspended() ? !stillPays : floods)) {
-                return restart(bounds, "the workload has changed, so the baseline applies again");
+                return restart(bounds, "the workload has changed, so back to the formula");
             }
             reference = null;
             results.forget();
@@ -203,16 +227,15 @@ final class LimitSearch {
     }
 
     private @Nullable Decision restart(Bounds bounds, String reason) {
-        boolean moves = !setting(bounds).equals(Setting.ofFormula(bounds));
         Decision decision = moveTo(null, null, bounds, reason);
         results.forget();
         unusedSeconds = 0;
-        return moves ? decision : null;
+        return decision;
     }
 
-    /** {@code expected} is how the pool has done at that setting, if that is known. */
-    private Decision moveTo(@Nullable Setting next, @Nullable Totals expected, Bounds bounds, String reason) {
-        int from = setting(bounds).limit();
+    /** {@code expected} is how the pool has done at that setting, if that is known. Null if the limit stays as it is. */
+    private @Nullable Decision moveTo(@Nullable Setting next, @Nullable Totals expected, Bounds bounds, String reason) {
+        Setting from = setting(bounds);
         if (suspended() && (next == null || !next.suspended())) {
             load.markHeldUp();
         }
@@ -220,9 +243,11 @@ final class LimitSearch {
         reference = expected;
         load.startFrom(expected == null ? Totals.NONE : expected);
         stepDown = null;
+        probation = 0;
         results.moved();
         askAnew();
-        return new Decision(from, setting(bounds).limit(), Cause.THROUGHPUT, reason);
+        Setting to = setting(bounds);
+        return to.equals(from) ? null : new Decision(from.limit(), to.limit(), Cause.THROUGHPUT, reason);
     }
 
     private void askAnew() {
@@ -238,7 +263,7 @@ final class LimitSearch {
         }
     }
 
-    private Decision follow(Question won, Trial.Result result, Bounds bounds) {
+    private @Nullable Decision follow(Question won, Trial.Result result, Bounds bounds) {
         Setting present = setting(bounds);
         String reason = String.format(
                 Locale.ROOT,

@@ -75,7 +75,18 @@ class LimitSearchTest {
 
         run(5, inSql -> 20 * inSql);
 
-        assertThat(decisions).extracting(Decision::to).startsWith(24);
+        assertThat(decisions).extracting(Decision::to).startsWith(10, 12, 24);
+    }
+
+    @Test
+    void aQueueCutsALargeFormulaToTheBaselineAndNoTrialFollowsAtOnce() {
+        bounds = new Bounds(2, 40, 32, 32, 10, true);
+
+        run(4, inSql -> 200 - 5 * inSql);
+
+        assertThat(decisions).extracting(Decision::to).startsWith(10, 5);
+        assertThat(inSqlByTick.subList(0, 5)).containsOnly(32);
+        assertThat(inSqlByTick.subList(8, 35)).containsOnly(10);
     }
 
     @Test

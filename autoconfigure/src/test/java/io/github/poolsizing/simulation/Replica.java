@@ -20,6 +20,7 @@ import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
+import java.util.Random;
 import java.util.function.BiConsumer;
 import java.util.function.DoubleUnaryOperator;
 
@@ -122,6 +123,16 @@ final class Replica {
             arrivals(perSecond);
         });
         return this;
+    }
+
+    /** A burst, and then 10 s of Poisson arrivals that are the same for every set-up. */
+    void burstAndThen(int burst, double perSecond, Random random) {
+        for (int i = 0; i < burst; i++) {
+            arrive();
+        }
+        for (double time = 0; time < 10; time += random.nextExponential() / perSecond) {
+            world.after(time, this::arrive);
+        }
     }
 
     /** One caller that keeps its connection until this time, in a statement or not. */

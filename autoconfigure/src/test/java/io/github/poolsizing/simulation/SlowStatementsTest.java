@@ -48,18 +48,11 @@ class SlowStatementsTest {
         assertThat(world.run(20)).isGreaterThan(0.9 * 30 / 0.2);
     }
 
-    /** The same arrivals for every set-up: a burst, and then 10 s at random. */
     private static double p99(long seed, Replica.Setup setup, Load load, int burst, double perSecond) {
         World world = new World(seed, load);
         Replica replica = world.add(setup);
         world.run(1);
-        for (int i = 0; i < burst; i++) {
-            replica.arrive();
-        }
-        Random random = new Random(seed);
-        for (double time = 0; time < 10; time += random.nextExponential() / perSecond) {
-            world.after(time, replica::arrive);
-        }
+        replica.burstAndThen(burst, perSecond, new Random(seed));
         return world.p99(40);
     }
 }

@@ -1,0 +1,91 @@
+package io.github.poolsizing.simulation;
+
+import static io.github.poolsizing.simulation.NewLoadTest.far;
+import static io.github.poolsizing.simulation.NewLoadTest.hotRows;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.util.Random;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/** A formula of 32 lets more into SQL than a plain pool would. That must stop where it harms, and go on where it pays. */
+@Tag("long")
+class LargeDatabaseTest {
+
+    private static final int FORMULA = 32;
+    private static final int SEEDS = 5;
+    private static final Replica.Setup PLAIN = Replica.Setup.fixed(10);
+
+    @ParameterizedTest
+    @CsvSource({"1, 0.004, 60, 95", "1, 0.008, 40, 48", "3, 0.002, 50, 40"})
+    void aBurstOnHotRowsPassesAsOnAPlainPool(int replicas, double seconds, int burst, double perSecond) {
+        for (long seed = 1; seed <= SEEDS; seed++) {
+            double plain = p99(world(seed, replicas, PLAIN, hotRows(seconds)), burst, perSecond);
+
+            assertThat(p99(world(seed, replicas, large(replicas), hotRows(seconds)), burst, perSecond))
+                    .as("seed %d", seed)
+                    .isLessThanOrEqualTo(1.2 * plain + 0.25);
+        }
+    }
+
+    /** These need about 27 in SQL, so a plain pool's p99 is 18 s. */
+    @ParameterizedTest
+    @CsvSource({"1, 0.2, 135", "3, 0.05, 540"})
+    void aLoadThatNeedsTheFormulaSoonHasItBack(int replicas, double seconds, double perSecond) {
+        for (long seed = 1; seed <= SEEDS; seed++) {
+            assertThat(p99(world(seed, replicas, large(replicas), far(seconds)), 60, perSecond))
+                    .as("seed %d", seed)
+                    .isLessThan(1.5);
+        }
+    }
+
+    @Test
+    void asManyAsTheFormulaRunAtOnceWithoutAQueue() {
+        assertThat(p99(world(1, 1, large(1), far(2)), FORMULA - 1, 1e-9)).isLessThan(2.1);
+    }
+
+    @Test
+    void longStatementsThatFillTheBaselineDoNotStopTheRest() {
+        World world = world(1, 1, large(1), far(0.02));
+        Replica replica = world.replicas.get(0);
+        for (int i = 0; i < 12; i++) {
+            replica.keepOneUntil(600, true);
+        }
+        replica.callers(100);
+
+        assertThat(world.run(2)).isGreaterThan(0.7 * (FORMULA - 12) / 0.02);
+    }
+
+    @Test
+    void aLaterSlowdownIsNoReasonToReturnToTheFormula() {
+        World world = world(1, 1, large(1), Load.of("busy", 10, 0.005, 0));
+        Replica replica = world.replicas.get(0).callers(100);
+        world.run(10);
+        world.load = hotRows(0.004);
+        world.run(10);
+
+        assertThat(replica.decisions()).anyMatch(each -> each.from() == FORMULA && each.to() == 10);
+        assertThat(replica.decisions()).noneMatch(each -> each.ofLimit() && each.to() == FORMULA);
+    }
+
+    private static Replica.Setup large(int replicas) {
+        return new Replica.Setup(FORMULA, 88, replicas == 1, 0.008, true);
+    }
+
+    private static World world(long seed, int replicas, Replica.Setup setup, Load load) {
+        World world = new World(seed, load);
+        for (int i = 0; i < replicas; i++) {
+            world.add(setup);
+        }
+        world.run(1);
+        return world;
+    }
+
+    private static double p99(World world, int burst, double perSecond) {
+        Random random = new Random(1);
+        world.replicas.forEach(each -> each.burstAndThen(burst, perSecond, random));
+        return world.p99(60);
+    }
+}
