@@ -47,7 +47,7 @@ final class AdviseBorrows {
     void held(Duration hold, long now) {
         lastHold = hold;
         long saved = Math.max(0, Math.min(now - nextTurn, SAVED_UP.toNanos()));
-        nextTurn = now - saved + 20 * hold.toNanos();
+        nextTurn += Math.max(0, now - saved + 20 * hold.toNanos() - nextTurn);
     }
 
     Permit permit(Pool pool, long now) {

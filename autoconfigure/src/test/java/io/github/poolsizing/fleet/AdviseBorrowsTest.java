@@ -62,6 +62,16 @@ class AdviseBorrowsTest {
         assertThat(borrows.permit(busy, Duration.ofSeconds(3603).toNanos())).isEqualTo(Permit.TURN_IN_QUEUE);
     }
 
+    @Test
+    void aQuickReadingDoesNotPayForASlowTurn() {
+        AdviseBorrows borrows = new AdviseBorrows(0);
+        borrows.held(Duration.ofSeconds(3), 0);
+        borrows.held(Duration.ofMillis(1), Duration.ofSeconds(2).toNanos());
+        var busy = new AdviseBorrows.Pool(10, 0, 30, 10, 10, Duration.ofSeconds(30));
+
+        assertThat(borrows.permit(busy, Duration.ofSeconds(4).toNanos())).isEqualTo(Permit.NONE);
+    }
+
     @ParameterizedTest
     @ValueSource(ints = {5, 200, 3000})
     void turnsTakeATwentiethOfAConnectionOverTenMinutes(int holdMillis) {
