@@ -11,8 +11,8 @@ import org.jspecify.annotations.Nullable;
  *
  * <ul>
  *   <li>It takes the steps for which trials speak. The {@link Agenda} says which are run.
- *   <li>A formula above the baseline is unproven, so the first queue that stands brings a step down to the baseline.
- *   <li>It takes that step back if throughput falls, and likewise the last one below the baseline.
+ *   <li>A formula above the baseline is unproven, so a queue that stands cuts it to the baseline, on {@link Probation}.
+ *   <li>It takes that cut back if throughput falls, and likewise the last step down below the baseline.
  *   <li>A result holds for the load that it was found under. A suspension ends if that gets slower or its queue grows. A
  *       raised limit ends if throughput falls, and for a lone replica when the queue has gone.
  * </ul>
@@ -43,9 +43,6 @@ final class LimitSearch {
     /** Or at this many more callers, since a web server that runs out of threads hides the rest of their wait. */
     private static final int HARMFUL_CALLERS = 100;
 
-    /** The least time for which the baseline is compared with the formula. A later fall is the load's doing. */
-    private static final double PROBATION_SECONDS = 1.5;
-
     /** Where a step down came from, and how the pool did there. */
     private record StepDown(Setting from, Totals before) {}
 
@@ -61,14 +58,17 @@ final class LimitSearch {
     /** The workload on which the present results rest. */
     private @Nullable Totals reference;
 
-    /** Null unless the last move was a step down that can be taken back. */
+    /** Null unless the last move was a step down below the baseline. */
     private @Nullable StepDown stepDown;
 
-    /** Seconds for which the step from the formula can still be taken back. No trial begins meanwhile. */
-    private double probation;
+    /** Null unless the last move was the cut from the formula to the baseline. */
+    private @Nullable Probation probation;
 
     /** The fewest that have held a connection or waited for one since the baseline was suspended. */
     private int fewestCallers;
+
+    /** Whether the cut has been made again after a stall. A second leap is the formula's own fault. */
+    private boolean remeasuring;
 
     private double holdAtBaseline;
     private double unusedSeconds;
@@ -139,7 +139,7 @@ final class LimitSearch {
             }
         }
         boolean lift = liftWanted && suspended() && (bounds.alone() || Timetable.forLifts(sample));
-        if (trial == null && load.telling() && probation <= 0 && !((lift || anyLift) && bounds.alone())) {
+        if (trial == null && load.telling() && !onProbation() && !((lift || anyLift) && bounds.alone())) {
             beginTrial(bounds, sample);
         }
         lifted = lift && trial == null;
@@ -164,11 +164,13 @@ final class LimitSearch {
         if (unusedSeconds > FORGET_SECONDS) {
             return restart(bounds, "no queue has stood for a minute, so back to the formula");
         }
-        if (raised(bounds) && bounds.alone() && unusedSeconds > Math.max(LULL_SECONDS, 4 * holdAtBaseline)) {
+        boolean endsInLull = (raised(bounds) && bounds.alone()) || probation != null;
+        if (endsInLull && unusedSeconds > Math.max(LULL_SECONDS, 4 * holdAtBaseline)) {
             Decision decision = moveTo(null, null, bounds, "the queue has gone, so back to the formula");
             agenda.askOnly(true); // the next queue may well be of the same load
             return decision;
         }
+        remeasuring &= found == null || onProbation();
         // Growth during a trial counts too. A false alarm only brings back what a plain pool does.
         int callers = sample.waiting() + sample.gate().active();
         fewestCallers = suspended() ? Math.min(fewestCallers, callers) : callers;
@@ -177,29 +179,34 @@ final class LimitSearch {
             return moveTo(
                     Setting.ofBaseline(bounds), null, bounds, "the queue has grown, so the baseline applies again");
         }
-        return found == null && bounds.formula() > bounds.baseline() && load.telling()
-                ? leaveFormula(bounds)
+        return found == null && Probation.due(load, bounds)
+                ? cutToBaseline(bounds)
                 : reviewThroughput(bounds, sample, disturbed);
     }
 
-    /** What a plain pool does needs no trial. One would keep a convoy on a lock at its longest for seconds. */
-    private @Nullable Decision leaveFormula(Bounds bounds) {
-        Totals before = load.totals();
-        Decision decision = moveTo(
-                Setting.ofBaseline(bounds),
-                before,
-                bounds,
-                "callers queue, and more than the baseline is not known to pay");
-        load.ignoreFor(before.hold());
-        stepDown = new StepDown(Setting.ofFormula(bounds), before);
-        probation = Math.max(PROBATION_SECONDS, before.millisFor(4, bounds.formula()) / 1000);
+    private @Nullable Decision cutToBaseline(Bounds bounds) {
+        String reason = "callers queue, and more than the baseline is not known to pay";
+        Decision decision = moveTo(Setting.ofBaseline(bounds), load.totals(), bounds, reason);
+        results.forgetGain();
+        probation = new Probation(load, bounds);
         return decision;
+    }
+
+    private boolean onProbation() {
+        return probation != null && probation.running();
     }
 
     private @Nullable Decision reviewThroughput(Bounds bounds, Sample sample, boolean disturbed) {
         Totals recent = load.totals();
-        probation -= sample.seconds();
-        StepDown last = suspended() || probation > 0 ? stepDown : null;
+        StepDown last = stepDown;
+        if (probation != null && probation.running()) {
+            probation.add(sample, bounds);
+            if (!remeasuring && probation.stallEnded(bounds)) {
+                remeasuring = true;
+                return restart(bounds, "a stall has ended, so back to the formula");
+            }
+            last = new StepDown(Setting.ofFormula(bounds), probation.atFormula());
+        }
         boolean fell = last != null && load.exceeds(last.before.rate(), recent.rate(), SLOWER);
         boolean changed = load.differsFrom(reference, NEW_WORKLOAD);
         doubtSeconds = fell || changed ? doubtSeconds + (disturbed ? 0 : sample.seconds()) : 0;
@@ -243,7 +250,7 @@ final class LimitSearch {
         reference = expected;
         load.startFrom(expected == null ? Totals.NONE : expected);
         stepDown = null;
-        probation = 0;
+        probation = null;
         results.moved();
         askAnew();
         Setting to = setting(bounds);

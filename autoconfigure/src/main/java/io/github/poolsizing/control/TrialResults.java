@@ -119,6 +119,11 @@ public final class TrialResults {
         workload++;
         noise = USUAL_NOISE;
         curve.clear();
+        forgetGain();
+    }
+
+    /** After a move, for a limit that is far from those at which the gain was measured. */
+    void forgetGain() {
         below = OptionalDouble.empty();
     }
 }

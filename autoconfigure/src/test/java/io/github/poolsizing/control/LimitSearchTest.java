@@ -82,11 +82,20 @@ class LimitSearchTest {
     void aQueueCutsALargeFormulaToTheBaselineAndNoTrialFollowsAtOnce() {
         bounds = new Bounds(2, 40, 32, 32, 10, true);
 
-        run(4, inSql -> 200 - 5 * inSql);
+        run(4, inSql -> 200 - 3 * inSql);
 
         assertThat(decisions).extracting(Decision::to).startsWith(10, 5);
         assertThat(inSqlByTick.subList(0, 5)).containsOnly(32);
         assertThat(inSqlByTick.subList(8, 35)).containsOnly(10);
+    }
+
+    @Test
+    void aFormulaThatIsAsSlowAsAStallIsTriedOnlyOnceMore() {
+        bounds = new Bounds(2, 40, 32, 32, 10, true);
+
+        run(10, inSql -> 200 - 5 * inSql);
+
+        assertThat(decisions).extracting(Decision::to).startsWith(10, 32, 10, 5);
     }
 
     @Test

@@ -3,7 +3,9 @@ package io.github.poolsizing.simulation;
 import static io.github.poolsizing.simulation.NewLoadTest.far;
 import static io.github.poolsizing.simulation.NewLoadTest.hotRows;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.tuple;
 
+import io.github.poolsizing.control.Decision;
 import java.util.Random;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -39,6 +41,40 @@ class LargeDatabaseTest {
                     .as("seed %d", seed)
                     .isLessThan(1.5);
         }
+    }
+
+    /** The first few of a burst to end say little about its pace. */
+    @ParameterizedTest
+    @CsvSource({"0.3, 80", "1, 25"})
+    void soHasABurstOfStatementsOfVariedLength(double seconds, double perSecond) {
+        Load varied = Load.of("varied", 64, seconds, 0);
+        for (long seed = 1; seed <= SEEDS; seed++) {
+            assertThat(p99(world(seed, 1, large(1), varied), 60, perSecond))
+                    .as("seed %d", seed)
+                    .isLessThan(p99(world(seed, 1, PLAIN, varied), 60, perSecond) / 3);
+        }
+    }
+
+    @Test
+    void theBacklogOfALockedTableDrainsAtTheFormula() {
+        World world = world(1, 1, large(1), far(0.05));
+        world.locked = true;
+        world.replicas.get(0).callers(200);
+        world.run(10);
+        world.locked = false;
+
+        assertThat(world.run(4)).isGreaterThan(0.8 * FORMULA / 0.05);
+    }
+
+    @Test
+    void theFormulaIsBackWhenTheQueueHasGone() {
+        World world = world(1, 1, large(1), hotRows(0.004));
+        p99(world, 60, 1e-9);
+
+        assertThat(world.replicas.get(0).decisions())
+                .filteredOn(Decision::ofLimit)
+                .extracting(Decision::to, Decision::reason)
+                .endsWith(tuple(FORMULA, "the queue has gone, so back to the formula"));
     }
 
     @Test
