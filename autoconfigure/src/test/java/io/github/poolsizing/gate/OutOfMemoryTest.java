@@ -81,8 +81,9 @@ class OutOfMemoryTest {
             Thread.onSpinWait();
         }
 
-        fillHeap();
-        waiter.join(); // at its timeout, if not before, it allocates
+        while (waiter.isAlive()) {
+            fillHeap(); // again and again, since what the waiter held during one filling would be enough for it
+        }
         ballast = null;
         held.release();
 
