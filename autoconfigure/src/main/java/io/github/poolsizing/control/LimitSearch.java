@@ -179,7 +179,7 @@ final class LimitSearch {
             return moveTo(
                     Setting.ofBaseline(bounds), null, bounds, "the queue has grown, so the baseline applies again");
         }
-        return found == null && Probation.due(load, bounds)
+        return found == null && Probation.due(load, bounds, sample)
                 ? cutToBaseline(bounds)
                 : reviewThroughput(bounds, sample, disturbed);
     }

@@ -19,9 +19,11 @@ final class Probation {
         this.secondsLeft = (bounds.alone() ? 1 : 2) * Math.max(LEAST_MILLIS, atFormula.millisFor(8, 80)) / 1000;
     }
 
-    /** Whether a queue stands while the formula lets more into SQL than the baseline would. */
-    static boolean due(RecentLoad load, Bounds bounds) {
+    /** Whether a queue stands while the formula lets more into SQL than the baseline would, and not for want of logins. */
+    static boolean due(RecentLoad load, Bounds bounds, Sample sample) {
+        boolean filling = sample.open() < bounds.formula() && (sample.opening() || load.growing());
         return bounds.formula() > bounds.baseline()
+                && !filling
                 && load.telling()
                 && load.totals().meanInSql() > bounds.baseline();
     }
