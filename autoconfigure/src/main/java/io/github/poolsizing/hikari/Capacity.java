@@ -5,6 +5,7 @@ import com.zaxxer.hikari.pool.HikariPool;
 import java.lang.reflect.Method;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.time.Duration;
 import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.concurrent.TimeUnit;
@@ -19,7 +20,7 @@ public final class Capacity {
     /** How long a connection opened above the size stays, in case the need returns. */
     private static final long EXTRA_STAYS = TimeUnit.SECONDS.toNanos(3);
 
-    private static final long IN_LINE_MILLIS = 5000;
+    private static final Duration NEXT_RETURN = Duration.ofSeconds(5);
 
     /** HikariCP shows this only to callers who have already timed out. Null where it is out of reach. */
     private static final @Nullable Method LAST_FAILURE = Optional.ofNullable(
@@ -191,12 +192,12 @@ public final class Capacity {
     /**
      * Closes connections above the maximum, by borrowing and evicting them, which leaves the others as they are. HikariCP
      * may test a connection before lending it, so this can block on the network. A busy pool without limits has none
-     * idle, so there it waits in line.
+     * idle, so there it takes the next that comes back.
      */
     public void closeSurplus() {
         try {
             while ((plain ? tooMany() : hasSurplus()) && source.getHikariPoolMXBean() instanceof HikariPool pool) {
-                Connection had = pool.getConnection(plain ? IN_LINE_MILLIS : 0);
+                Connection had = plain ? bag.borrowOwn(pool, NEXT_RETURN) : pool.getConnection(0);
                 if (tooMany()) {
                     pool.evictConnection(had);
                 } else {

@@ -36,7 +36,7 @@ import org.jspecify.annotations.Nullable;
  * <p>It also asks for the next connection after each, while callers wait inside. HikariCP drops such requests beyond the
  * maximum that it started with, and makes none for those who were waiting before it had room.
  *
- * <p>Where callers wait inside, the starter's own query gets the next connection that comes back. HikariCP lets newcomers
+ * <p>Where callers wait inside, the starter's own borrow gets the next connection that comes back. HikariCP lets newcomers
  * overtake its waiters, so a turn in its queue can take many seconds.
  */
 final class GateAwareBag {
@@ -73,7 +73,7 @@ final class GateAwareBag {
         return inQueue + toStarter.getWaitingConsumerCount();
     }
 
-    /** Borrows for the starter's own query. For one thread at a time. */
+    /** Borrows for the starter's own query, or to close a connection. For one thread at a time. */
     Connection borrowOwn(HikariPool pool, Duration timeout) throws SQLException {
         starter = Thread.currentThread();
         try {
