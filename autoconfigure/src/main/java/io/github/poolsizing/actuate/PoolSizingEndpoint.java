@@ -5,6 +5,7 @@ import io.github.poolsizing.tuning.PoolTuner;
 import io.github.poolsizing.tuning.Pools;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import java.util.TreeMap;
 import java.util.function.Consumer;
 import java.util.function.Function;
@@ -45,17 +46,16 @@ public final class PoolSizingEndpoint {
 
     Report reportAll(Function<PoolTuner, PoolReport> view) {
         Map<String, PoolReport> reports = new TreeMap<>();
-        pools.unmanaged().forEach((name, reason) -> reports.put(name, PoolReport.unmanaged(reason)));
         pools.managed().forEach(tuner -> reports.put(tuner.name(), view.apply(tuner)));
+        pools.unmanaged().forEach((name, reason) -> reports.putIfAbsent(name, PoolReport.unmanaged(reason)));
         return new Report(reports);
     }
 
     @Nullable
     PoolReport report(String pool, Function<PoolTuner, PoolReport> view) {
+        Optional<PoolTuner> tuner = pools.find(pool); // first, since it may be given up meanwhile
         String reason = pools.unmanaged().get(pool);
-        return reason != null
-                ? PoolReport.unmanaged(reason)
-                : pools.find(pool).map(view).orElse(null);
+        return reason != null ? PoolReport.unmanaged(reason) : tuner.map(view).orElse(null);
     }
 
     /** Takes text, because Boot's own conversion would refuse a bad value without naming its field. */

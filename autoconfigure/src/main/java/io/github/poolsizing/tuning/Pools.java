@@ -163,10 +163,10 @@ public final class Pools {
     private void giveUp(Registry.Managed entry, Executor workers) {
         String reason = "The application borrows from it by a reference that goes around the gate, so it has its own"
                 + " size back. Borrow only from the bean, or from what PoolRegistrar returned.";
-        registry.remove(entry);
         entry.tuner().giveUp();
         entry.bypass().standAside(workers);
         leave(entry.tuner().name(), entry.source(), reason);
+        registry.remove(entry); // last, so that the report never lacks the pool
         LOG.warn("Pool '" + entry.tuner().name() + "' is no longer sized. " + reason);
     }
 }
