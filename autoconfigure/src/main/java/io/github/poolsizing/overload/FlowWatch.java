@@ -6,8 +6,8 @@ import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Decides whether one flow of web requests is overloaded. It becomes so when its callers have not grown fewer over the
- * last second, and one of these has held for longer than a passing burst:
+ * Decides whether one flow of web requests is overloaded. It becomes so when it has not been served faster than it asked
+ * over the last second, and one of these has held for longer than a passing burst:
  *
  * <ul>
  *   <li>Its requests wait for longer than max-wait, counting the web server's backlog. These are waits that have
@@ -105,7 +105,9 @@ final class FlowWatch {
         FlowReading last = before == null ? flow : before;
         before = flow;
         now += Math.min(seconds, RequestThreads.LONGEST_STEP);
-        callers.add(now, (long) flow.held() + flow.waiting() + server.backlog());
+        // Those who have timed out still count, or a short timeout would keep any queue from growing.
+        long unanswered = flow.arrived() - flow.served() - flow.refused();
+        callers.add(now, flow.held() + unanswered + server.backlog());
         arrivals.add(now, flow.arrived());
         service.add(now, seconds, Math.max(0, flow.served() - last.served()), flow);
         if (flow.refused() + flow.wouldRefuse() > last.refused() + last.wouldRefuse()) {

@@ -25,6 +25,7 @@ class FlowWatchTest {
     private final Deque<Double> waiting = new ArrayDeque<>();
     private double now;
     private double maxWait = 1;
+    private double timeout = Double.POSITIVE_INFINITY;
     private int capacity = 100;
     private boolean closedLoop;
     private boolean probed;
@@ -49,6 +50,28 @@ class FlowWatchTest {
         assertThat(now - waiting.getFirst()).isLessThan(maxWait);
         assertThat(backlog).isEmpty();
         assertThat(quota.reason()).isEqualTo("route waited for longer than poolsizing.requests.max-wait, 1.0 s.");
+    }
+
+    @Test
+    void timeoutsThatKeepTheQueueFromGrowingHideNoOverload() {
+        timeout = maxWait;
+        run(2, 200);
+        run(1, 180);
+        run(1, 160);
+        run(1, 140);
+
+        assertThat(refused).isPositive();
+        assertThat(now - waiting.getFirst()).isLessThan(maxWait);
+    }
+
+    @Test
+    void aBurstIsNoOverloadThoughSomeOfItTimesOut() {
+        timeout = maxWait;
+        arrive(1000);
+        run(30, 60);
+
+        assertThat(served).isLessThan(arrived - 100);
+        assertThat(refused).isZero();
     }
 
     @Test
@@ -232,6 +255,9 @@ class FlowWatchTest {
         }
         threads.tick(Math.round(now * 1e9));
         double longest = waiting.isEmpty() ? 0 : now - waiting.getFirst();
+        while (!waiting.isEmpty() && now - waiting.getFirst() >= timeout) {
+            waiting.removeFirst();
+        }
         var flow = new FlowReading(Name.ROUTE, true, 0, waiting.size(), arrived, served, longest, 1, 0, refused, 0);
         threads.atPool(List.of(flow));
         quota = watch.next(seconds, flow, threads.load(), maxWait, growing);
