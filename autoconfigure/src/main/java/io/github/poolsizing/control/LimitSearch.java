@@ -4,50 +4,19 @@ import io.github.poolsizing.control.Decision.Cause;
 import io.github.poolsizing.gate.GateLimits;
 import java.time.Duration;
 import java.util.Locale;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Seeks the limit in SQL that gives the most throughput. It starts at the formula, and moves only while a queue stands.
- *
- * <ul>
- *   <li>It takes the steps for which trials speak. The {@link Agenda} says which are run.
- *   <li>A formula above the baseline is unproven, so a queue that stands cuts it to the baseline, on {@link Probation}.
- *   <li>It takes that cut back if throughput falls, and likewise the last step down below the baseline.
- *   <li>A result holds for the load that it was found under. A suspension ends if that gets slower or its queue grows. A
- *       raised limit ends if throughput falls, and for a lone replica when the queue has gone.
- * </ul>
+ * It takes the steps for which trials speak, and gives up what the load no longer bears out. The {@link Agenda} says which
+ * trials are run, and the {@link ResultReview} when a result ends.
  */
 final class LimitSearch {
 
-    /** Throughput or hold time that changes by this factor is another workload. */
-    private static final double NEW_WORKLOAD = 1.6;
-
-    /** A step down is taken back if the pool did this much better before, as when other replicas have not followed. */
-    private static final double SLOWER = 1.1;
-
-    /** A fleet takes a whole cycle to regain a result, so one pause must not cost it. In seconds. */
-    private static final double DOUBT_IN_FLEET = 0.5;
-
-    /** A result is forgotten when it has had no effect for this long. */
-    private static final double FORGET_SECONDS = 60;
-
-    /** A suspension counts as unused under shorter queues, in which no trial could show that it no longer pays. */
-    private static final double TESTING_QUEUE_SECONDS = 0.6;
-
-    /** A raised limit is set aside after this long without use, or four holds. A fleet would take too long to regain it. */
-    private static final double LULL_SECONDS = 0.5;
-
-    /** A queue that has grown ends a suspension at this wait. That is well inside the shortest timeout. */
-    private static final double HARMFUL_WAIT_SECONDS = 0.1;
-
-    /** Or at this many more callers, since a web server that runs out of threads hides the rest of their wait. */
-    private static final int HARMFUL_CALLERS = 100;
-
-    /** Where a step down came from, and how the pool did there. */
-    private record StepDown(Setting from, Totals before) {}
-
     private final RecentLoad load = new RecentLoad();
     private final TrialResults results = new TrialResults();
+    private final ResultReview review = new ResultReview(load);
     private Agenda agenda = new Agenda(load, results);
 
     /** Null while the formula applies. */
@@ -55,24 +24,7 @@ final class LimitSearch {
 
     private @Nullable Trial trial;
 
-    /** The workload on which the present results rest. */
-    private @Nullable Totals reference;
-
-    /** Null unless the last move was a step down below the baseline. */
-    private @Nullable StepDown stepDown;
-
-    /** Null unless the last move was the cut from the formula to the baseline. */
-    private @Nullable Probation probation;
-
-    /** The fewest that have held a connection or waited for one since the baseline was suspended. */
-    private int fewestCallers;
-
-    /** Whether the cut has been made again after a stall. A second leap is the formula's own fault. */
-    private boolean remeasuring;
-
     private double holdAtBaseline;
-    private double unusedSeconds;
-    private double doubtSeconds;
     private boolean liftWanted;
     private boolean lifted;
 
@@ -123,7 +75,7 @@ final class LimitSearch {
         }
         boolean disturbed = anyLift || (trial != null && trial.disturbs());
         load.add(sample, disturbed || (!bounds.alone() && Timetable.endsSlot(sample)));
-        Decision decision = review(bounds, sample, disturbed);
+        Decision decision = react(review.next(found, holdAtBaseline, bounds, sample, disturbed), bounds);
         if (load.totals().seconds() == 0) {
             trial = null; // what it was to be compared with has proved to be a stall
         }
@@ -139,7 +91,7 @@ final class LimitSearch {
             }
         }
         boolean lift = liftWanted && suspended() && (bounds.alone() || Timetable.forLifts(sample));
-        if (trial == null && load.telling() && !onProbation() && !((lift || anyLift) && bounds.alone())) {
+        if (trial == null && load.telling() && !review.onProbation() && !((lift || anyLift) && bounds.alone())) {
             beginTrial(bounds, sample);
         }
         lifted = lift && trial == null;
@@ -150,93 +102,45 @@ final class LimitSearch {
         return (found != null ? found : Setting.ofFormula(bounds)).within(bounds);
     }
 
-    /** Whether measurements have let more into SQL than a plain pool would. */
-    private boolean raised(Bounds bounds) {
-        return found != null && setting(bounds).limit() > bounds.baseline();
-    }
-
-    /** Gives up what the load no longer bears out. */
-    private @Nullable Decision review(Bounds bounds, Sample sample, boolean disturbed) {
-        boolean used = suspended()
-                ? load.queueSeconds() > TESTING_QUEUE_SECONDS
-                : sample.waiting() > 0 || sample.gate().inSql() > bounds.baseline();
-        unusedSeconds = used ? 0 : unusedSeconds + sample.seconds();
-        if (unusedSeconds > FORGET_SECONDS) {
-            return restart(bounds, "no queue has stood for a minute, so back to the formula");
-        }
-        boolean endsInLull = (raised(bounds) && bounds.alone()) || probation != null;
-        if (endsInLull && unusedSeconds > Math.max(LULL_SECONDS, 4 * holdAtBaseline)) {
-            Decision decision = moveTo(null, null, bounds, "the queue has gone, so back to the formula");
-            agenda.askOnly(true); // the next queue may well be of the same load
-            return decision;
-        }
-        remeasuring &= found == null || onProbation();
-        // Growth during a trial counts too. A false alarm only brings back what a plain pool does.
-        int callers = sample.waiting() + sample.gate().active();
-        fewestCallers = suspended() ? Math.min(fewestCallers, callers) : callers;
-        boolean waitHarms = sample.gate().longestWait() > HARMFUL_WAIT_SECONDS;
-        if (suspended() && callers > 2 * fewestCallers + (waitHarms ? bounds.baseline() : HARMFUL_CALLERS)) {
-            return moveTo(
-                    Setting.ofBaseline(bounds), null, bounds, "the queue has grown, so the baseline applies again");
-        }
-        return found == null && Probation.due(load, bounds, sample)
-                ? cutToBaseline(bounds)
-                : reviewThroughput(bounds, sample, disturbed);
-    }
-
-    private @Nullable Decision cutToBaseline(Bounds bounds) {
-        String reason = "callers queue, and more than the baseline is not known to pay";
-        Decision decision = moveTo(Setting.ofBaseline(bounds), load.totals(), bounds, reason);
-        results.forgetGain();
-        probation = new Probation(load, bounds);
-        return decision;
-    }
-
-    private boolean onProbation() {
-        return probation != null && probation.running();
-    }
-
-    private @Nullable Decision reviewThroughput(Bounds bounds, Sample sample, boolean disturbed) {
-        Totals recent = load.totals();
-        StepDown last = stepDown;
-        if (probation != null && probation.running()) {
-            probation.add(sample, bounds);
-            if (!remeasuring && probation.stallEnded(bounds)) {
-                remeasuring = true;
-                return restart(bounds, "a stall has ended, so back to the formula");
+    private @Nullable Decision react(ResultReview.Event event, Bounds bounds) {
+        return switch (event) {
+            case NONE -> null;
+            case UNUSED -> restart(bounds, "no queue has stood for a minute, so back to the formula");
+            case STALL_ENDED -> restart(bounds, "a stall has ended, so back to the formula");
+            case HARMFUL_CHANGE -> restart(bounds, "the workload has changed, so back to the formula");
+            case QUEUE_GREW ->
+                moveTo(Setting.ofBaseline(bounds), null, bounds, "the queue has grown, so the baseline applies again");
+            case LULL -> {
+                Decision decision = moveTo(null, null, bounds, "the queue has gone, so back to the formula");
+                agenda.askOnly(true); // the next queue may well be of the same load
+                yield decision;
             }
-            last = new StepDown(Setting.ofFormula(bounds), probation.atFormula());
-        }
-        boolean fell = last != null && load.exceeds(last.before.rate(), recent.rate(), SLOWER);
-        boolean changed = load.differsFrom(reference, NEW_WORKLOAD);
-        doubtSeconds = fell || changed ? doubtSeconds + (disturbed ? 0 : sample.seconds()) : 0;
-        if (!bounds.alone() && doubtSeconds <= DOUBT_IN_FLEET) {
-            return null;
-        }
-        if (fell && last != null) {
-            return moveTo(
-                    last.from, last.before, bounds, "throughput fell below what it was before the last step down");
-        }
-        if (changed) {
-            boolean stillPays = last != null && load.exceeds(recent.rate(), last.before.rate(), SLOWER);
-            boolean floods =
-                    raised(bounds) && reference != null && load.exceeds(reference.rate(), recent.rate(), SLOWER);
-            if (load.slowerThan(reference, NEW_WORKLOAD) && (suspended() ? !stillPays : floods)) {
-                return restart(bounds, "the workload has changed, so back to the formula");
+            case FORMULA_UNPROVEN -> {
+                String reason = "callers queue, and more than the baseline is not known to pay";
+                Decision decision = moveTo(Setting.ofBaseline(bounds), load.totals(), bounds, reason);
+                results.forgetGain();
+                review.steppedDown(StepDown.cutFromFormula(bounds, load.totals()));
+                yield decision;
             }
-            reference = null;
-            results.forget();
-            if (bounds.alone()) { // the other replicas of a fleet count on this one to finish the question
-                askAnew();
+            case THROUGHPUT_FELL -> {
+                StepDown step = Objects.requireNonNull(review.stepDown());
+                String reason = "throughput fell below what it was before the last step down";
+                yield moveTo(step.from, step.before(), bounds, reason);
             }
-        }
-        return null;
+            case OTHER_CHANGE -> {
+                results.forget();
+                if (bounds.alone()) { // the other replicas of a fleet count on this one to finish the question
+                    askAnew();
+                }
+                yield null;
+            }
+        };
     }
 
     private @Nullable Decision restart(Bounds bounds, String reason) {
         Decision decision = moveTo(null, null, bounds, reason);
         results.forget();
-        unusedSeconds = 0;
+        review.restarted();
         return decision;
     }
 
@@ -247,10 +151,8 @@ final class LimitSearch {
             load.markHeldUp();
         }
         found = next;
-        reference = expected;
+        review.moved(expected);
         load.startFrom(expected == null ? Totals.NONE : expected);
-        stepDown = null;
-        probation = null;
         results.moved();
         askAnew();
         Setting to = setting(bounds);
@@ -265,7 +167,7 @@ final class LimitSearch {
     private void beginTrial(Bounds bounds, Sample sample) {
         trial = agenda.plan(setting(bounds), bounds, sample);
         if (trial != null) {
-            reference = reference == null ? load.totals() : reference;
+            review.trialBegins();
             holdAtBaseline = suspended() ? holdAtBaseline : load.totals().hold();
         }
     }
@@ -285,7 +187,9 @@ final class LimitSearch {
         Decision decision = moveTo(won.candidate(), result.tried(), bounds, reason);
         load.ignoreFor(result.evident() ? 0 : 2 * result.present().hold());
         results.answered(won, result, true);
-        stepDown = !won.more && suspended() ? new StepDown(present, result.present()) : null;
+        if (!won.more && suspended()) {
+            review.steppedDown(StepDown.afterTrials(present, result.present()));
+        }
         agenda.askOnly(won.more);
         return decision;
     }
