@@ -46,15 +46,14 @@ public final class PoolSizingEndpoint {
 
     Report reportAll(Function<PoolTuner, PoolReport> view) {
         Map<String, PoolReport> reports = new TreeMap<>();
-        pools.managed().forEach(tuner -> reports.put(tuner.name(), view.apply(tuner)));
-        pools.unmanaged().forEach((name, reason) -> reports.putIfAbsent(name, PoolReport.unmanaged(reason)));
+        pools.names().forEach(name -> reports.computeIfAbsent(name, pool -> report(pool, view)));
         return new Report(reports);
     }
 
     @Nullable
     PoolReport report(String pool, Function<PoolTuner, PoolReport> view) {
         Optional<PoolTuner> tuner = pools.find(pool); // first, since it may be given up meanwhile
-        String reason = pools.unmanaged().get(pool);
+        String reason = pools.whyUnmanaged(pool);
         return reason != null ? PoolReport.unmanaged(reason) : tuner.map(view).orElse(null);
     }
 
@@ -79,7 +78,7 @@ public final class PoolSizingEndpoint {
     }
 
     private @Nullable PoolReport change(String pool, Consumer<PoolTuner> change) {
-        String reason = pools.unmanaged().get(pool);
+        String reason = pools.whyUnmanaged(pool);
         if (reason != null) {
             throw new IllegalArgumentException("This pool is not managed. " + reason);
         }

@@ -109,8 +109,7 @@ final class PoolPostProcessor
                                 + " post-processor depend on it.");
             }
         }
-        pools.managed().forEach(tuner -> names.add(tuner.name()));
-        names.addAll(pools.unmanaged().keySet());
+        names.addAll(pools.names());
         if (moreToCome) {
             settings.warnOfPoolNames(names);
         } else {

@@ -9,9 +9,9 @@ import io.github.poolsizing.overload.RequestThreads;
 import io.github.poolsizing.sizing.PoolSettings;
 import java.util.Collection;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
+import java.util.Set;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.Executor;
 import java.util.function.Consumer;
@@ -95,9 +95,14 @@ public final class Pools {
         reviews.add(task);
     }
 
-    /** Reasons by name. */
-    public Map<String, String> unmanaged() {
-        return registry.reasons();
+    /** Of the managed pools and the others. */
+    public Set<String> names() {
+        return registry.names();
+    }
+
+    /** Why the pool of this name is not managed, if it is not. */
+    public @Nullable String whyUnmanaged(String name) {
+        return registry.reason(name);
     }
 
     /** Tells the listener the name of every managed pool, now and as they come. It may hear of one twice. */

@@ -7,11 +7,14 @@ import java.lang.ref.WeakReference;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
+import java.util.TreeSet;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Consumer;
 import javax.sql.DataSource;
+import org.jspecify.annotations.Nullable;
 
 /** The open pools and their names. Reading takes no lock. */
 final class Registry {
@@ -45,10 +48,17 @@ final class Registry {
         return listed.containsKey(name) || unmanaged.containsKey(name);
     }
 
-    Map<String, String> reasons() {
-        Map<String, String> reasons = new TreeMap<>();
-        unmanaged.forEach((name, entry) -> reasons.put(name, entry.reason()));
-        return reasons;
+    /** The managed ones are read first, since one may be given up meanwhile. */
+    Set<String> names() {
+        Set<String> names = new TreeSet<>(listed.keySet());
+        names.addAll(unmanaged.keySet());
+        return names;
+    }
+
+    @Nullable
+    String reason(String name) {
+        Unmanaged entry = unmanaged.get(name);
+        return entry == null ? null : entry.reason();
     }
 
     void onGone(Consumer<String> listener) {
