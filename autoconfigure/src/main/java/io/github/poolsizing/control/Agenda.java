@@ -73,7 +73,21 @@ final class Agenda {
     /** The trial that is to begin now, if any. */
     @Nullable
     Trial plan(Setting present, Bounds bounds, Sample sample) {
-        Round round = bounds.alone() ? roundAlone(present, bounds, sample) : roundInFleet(present, bounds, sample);
+        return trialIn(
+                bounds.alone() ? roundAlone(present, true, bounds, sample) : roundInFleet(present, bounds, sample));
+    }
+
+    /**
+     * The same while the cut from the formula is on probation. Trials wait for that, unless the cut is too small to show
+     * as a fall in throughput. A lone replica may then try more than the formula.
+     */
+    @Nullable
+    Trial planAfterCut(Bounds bounds, Sample sample) {
+        boolean small = bounds.formula() < 2 * bounds.baseline();
+        return small && bounds.alone() ? trialIn(roundAlone(Setting.ofFormula(bounds), false, bounds, sample)) : null;
+    }
+
+    private @Nullable Trial trialIn(@Nullable Round round) {
         return round == null || question == null ? null : new Trial(question, round, load.totals());
     }
 
@@ -111,7 +125,7 @@ final class Agenda {
         restedSeconds = 0;
     }
 
-    private @Nullable Round roundAlone(Setting present, Bounds bounds, Sample sample) {
+    private @Nullable Round roundAlone(Setting present, boolean mayAskFewer, Bounds bounds, Sample sample) {
         long slot = (long) Math.max(SHORTEST_SLOT, Math.min(load.totals().millisFor(4, 40), LONGEST_SLOT));
         boolean doubtful = present.limit() > bounds.baseline() && results.doubtful();
         int rest = doubtful ? SLOTS_OF_SHORT_REST : SLOTS_OF_REST;
@@ -128,7 +142,7 @@ final class Agenda {
         if (open == null && question != null && question.hopeless()) {
             close(question); // its own trial may be what has made a second one too risky
         }
-        if (open == null && askFewer) {
+        if (open == null && askFewer && mayAskFewer) {
             open = allowed(ask(false, present, bounds), present, slot, bounds, sample);
         }
         // A fleet tries more all the same, since those who did would be flattered by those who did not.

@@ -91,7 +91,7 @@ final class LimitSearch {
             }
         }
         boolean lift = liftWanted && suspended() && (bounds.alone() || Timetable.forLifts(sample));
-        if (trial == null && load.telling() && !review.onProbation() && !((lift || anyLift) && bounds.alone())) {
+        if (trial == null && load.telling() && !((lift || anyLift) && bounds.alone())) {
             beginTrial(bounds, sample);
         }
         lifted = lift && trial == null;
@@ -125,7 +125,11 @@ final class LimitSearch {
             case THROUGHPUT_FELL -> {
                 StepDown step = Objects.requireNonNull(review.stepDown());
                 String reason = "throughput fell below what it was before the last step down";
-                yield moveTo(step.from, step.before(), bounds, reason);
+                Decision decision = moveTo(step.from, step.before(), bounds, reason);
+                if (step.cut) {
+                    agenda.askOnly(true); // fewer have just been tried
+                }
+                yield decision;
             }
             case OTHER_CHANGE -> {
                 results.forget();
@@ -165,7 +169,7 @@ final class LimitSearch {
     }
 
     private void beginTrial(Bounds bounds, Sample sample) {
-        trial = agenda.plan(setting(bounds), bounds, sample);
+        trial = review.onProbation() ? agenda.planAfterCut(bounds, sample) : agenda.plan(setting(bounds), bounds, sample);
         if (trial != null) {
             review.trialBegins();
             holdAtBaseline = suspended() ? holdAtBaseline : load.totals().hold();

@@ -50,8 +50,9 @@ record Setting(int limit, Scope scope, int withoutPauses) {
         int baseline = bounds.baseline();
         int now = !exceeded(recent) ? limit : 2 * recent.meanInSql() > baseline ? baseline : baseline / 2;
         boolean slow = Math.min(recent.hold(), recent.inSql() / recent.succeeded()) > SLOW_SECONDS;
-        double step = bounds.alone() && slow && limit <= baseline ? 3 : step(bounds);
-        int next = (int) Math.ceil(step * Math.max(limit, now));
+        int from = Math.max(limit, now);
+        int next = (int) Math.ceil(step(bounds) * from);
+        next = bounds.alone() && slow ? Math.max(next, 3 * Math.min(from, baseline)) : next;
         if (suspended() && next < baseline) {
             return new Setting(next, scope);
         }
@@ -75,7 +76,9 @@ record Setting(int limit, Scope scope, int withoutPauses) {
         }
         int out = (int) (recent.held() / recent.seconds());
         if (!countsPauses() && out < (limit == 1 ? bounds.baseline() : 2 * limit + 1)) {
-            return new Setting(limit == 1 ? Math.max(1, out) : limit, Scope.WITH_PAUSES, limit);
+            // Counting pauses alone may change too little to show, and the search would end there.
+            int stepped = Math.max(2, (int) Math.ceil(Math.max(out, limit) / step(bounds)));
+            return new Setting(limit == 1 ? Math.max(1, out) : Math.min(limit, stepped), Scope.WITH_PAUSES, limit);
         }
         return withLimit(next);
     }
