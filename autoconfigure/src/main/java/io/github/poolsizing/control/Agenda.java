@@ -24,20 +24,22 @@ final class Agenda {
     // A lone replica's slots, in milliseconds, and how many of them it rests before it asks again.
     private static final long SHORTEST_SLOT = 200;
     private static final long LONGEST_SLOT = 12_800;
-    private static final int SLOTS_OF_REST = 64;
+    private static final int SLOTS_OF_REST = 16;
 
-    /** For a limit that puts more on the database than a plain pool would, and gains little by it. */
-    private static final int SLOTS_OF_SHORT_REST = 16;
+    /** Most limits are questioned again only after this many rests. */
+    private static final int RESTS = 4;
 
     private final RecentLoad load;
     private final TrialResults results;
     private @Nullable Question question;
 
-    // What a lone replica has yet to ask, and the load and the time since it last had an answer.
+    // What a lone replica has yet to ask, the load under which it began to, and how it has rested since its last
+    // answer.
     private boolean askMore = true;
     private boolean askFewer = true;
-    private @Nullable Totals lastAnswered;
+    private @Nullable Totals askedUnder;
     private double restedSeconds;
+    private int rests;
 
     /** Whether the questions have been answered before, under this setting and workload. */
     private boolean repeating;
@@ -121,19 +123,14 @@ final class Agenda {
         askFewer &= asked.more;
         baselineNext ^= asked.more;
         repeating |= !askMore || results.fewerAsFast();
-        lastAnswered = load.totals();
         restedSeconds = 0;
     }
 
     private @Nullable Round roundAlone(Setting present, boolean mayAskFewer, Bounds bounds, Sample sample) {
         long slot = (long) Math.max(SHORTEST_SLOT, Math.min(load.totals().millisFor(4, 40), LONGEST_SLOT));
-        boolean doubtful = present.limit() > bounds.baseline() && results.doubtful();
-        int rest = doubtful ? SLOTS_OF_SHORT_REST : SLOTS_OF_REST;
         restedSeconds += sample.seconds();
-        if (question == null && (1000 * restedSeconds > rest * slot || load.differsFrom(lastAnswered, DRIFT))) {
-            askMore = true;
-            askFewer = true;
-            results.reopen();
+        if (question == null) {
+            reopenIfDue(present, slot, bounds);
         }
         if (load.growing()) {
             return null;
@@ -150,7 +147,28 @@ final class Agenda {
             open = allowed(ask(true, present, bounds), present, slot, bounds, sample);
         }
         question = open;
+        askedUnder = askedUnder == null && open != null ? load.totals() : askedUnder;
         return open == null ? null : new Round(sample.clockMillis(), slot, open.more, true, 0);
+    }
+
+    /**
+     * A new load can have the old one's throughput and holds by chance. A suspension would then keep it far below a plain
+     * pool, so more are tried after every rest. A limit above the baseline that gains little is questioned as often.
+     */
+    private void reopenIfDue(Setting present, long slotMillis, Bounds bounds) {
+        boolean all = load.differsFrom(askedUnder, DRIFT);
+        if (1000 * restedSeconds > SLOTS_OF_REST * slotMillis) {
+            restedSeconds = 0;
+            askMore |= present.suspended();
+            all |= ++rests >= RESTS || (present.limit() > bounds.baseline() && results.doubtful());
+        }
+        if (all) {
+            askMore = true;
+            askFewer = true;
+            askedUnder = null;
+            rests = 0;
+            results.reopen();
+        }
     }
 
     private @Nullable Round roundInFleet(Setting present, Bounds bounds, Sample sample) {

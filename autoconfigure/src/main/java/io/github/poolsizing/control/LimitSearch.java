@@ -105,9 +105,15 @@ final class LimitSearch {
     private @Nullable Decision react(ResultReview.Event event, Bounds bounds) {
         return switch (event) {
             case NONE -> null;
-            case UNUSED -> restart(bounds, "no queue has stood for a minute, so back to the formula");
-            case STALL_ENDED -> restart(bounds, "a stall has ended, so back to the formula");
-            case HARMFUL_CHANGE -> restart(bounds, "the workload has changed, so back to the formula");
+            case UNUSED -> restart(null, bounds, "no queue has stood for a minute, so back to the formula");
+            case STALL_ENDED -> restart(null, bounds, "a stall has ended, so back to the formula");
+            case HARMFUL_CHANGE -> {
+                // A cut from the formula could not be judged while those whom a higher limit let in are still ending.
+                boolean pastFormula =
+                        setting(bounds).limit() > bounds.formula() && bounds.formula() > bounds.baseline();
+                String reason = "the workload has changed, so back to the " + (pastFormula ? "baseline" : "formula");
+                yield restart(pastFormula ? Setting.ofBaseline(bounds) : null, bounds, reason);
+            }
             case QUEUE_GREW ->
                 moveTo(Setting.ofBaseline(bounds), null, bounds, "the queue has grown, so the baseline applies again");
             case LULL -> {
@@ -141,8 +147,8 @@ final class LimitSearch {
         };
     }
 
-    private @Nullable Decision restart(Bounds bounds, String reason) {
-        Decision decision = moveTo(null, null, bounds, reason);
+    private @Nullable Decision restart(@Nullable Setting from, Bounds bounds, String reason) {
+        Decision decision = moveTo(from, null, bounds, reason);
         results.forget();
         review.restarted();
         return decision;
@@ -169,7 +175,9 @@ final class LimitSearch {
     }
 
     private void beginTrial(Bounds bounds, Sample sample) {
-        trial = review.onProbation() ? agenda.planAfterCut(bounds, sample) : agenda.plan(setting(bounds), bounds, sample);
+        trial = review.onProbation()
+                ? agenda.planAfterCut(bounds, sample)
+                : agenda.plan(setting(bounds), bounds, sample);
         if (trial != null) {
             review.trialBegins();
             holdAtBaseline = suspended() ? holdAtBaseline : load.totals().hold();

@@ -6,12 +6,14 @@ import static org.junit.jupiter.api.Assumptions.assumeFalse;
 
 import com.p6spy.engine.spy.P6DataSource;
 import com.zaxxer.hikari.HikariDataSource;
+import io.github.poolsizing.actuate.PoolReport;
 import io.github.poolsizing.fixture.App;
 import io.github.poolsizing.fixture.Crowd;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import javax.sql.DataSource;
@@ -170,6 +172,21 @@ class WrappedPoolsTest extends DropInFixture {
                 App app = startWith(new Homemade(pool))) {
             assertThat(app.report().reason()).contains("PoolRegistrar");
             assertThat(pool.getMaximumPoolSize()).isEqualTo(10);
+        }
+    }
+
+    @Test
+    void aPoolStaysInTheReportWhileItIsGivenUp() {
+        try (HikariDataSource pool = newPool();
+                App app = startWith(new LazyConnectionDataSourceProxy(pool))) {
+            CompletableFuture<PoolReport> onceUnlisted = new CompletableFuture<>();
+            app.pools().onGone(name -> onceUnlisted.complete(app.report()));
+            try (Crowd holders = Crowd.holding(10, pool).awaitDone(10)) {
+                await().until(onceUnlisted::isDone);
+
+                assertThat(onceUnlisted.join().reason()).contains("around the gate");
+                assertThat(holders.failures()).isEmpty();
+            }
         }
     }
 

@@ -37,7 +37,11 @@ final class Replica {
      */
     record Setup(int formula, int ceiling, boolean alone, double connect, boolean readsClock) {
 
-        static final Setup ALONE = new Setup(2, 88, true, 0.008, true);
+        static final Setup ALONE = alone(2);
+
+        static Setup alone(int formula) {
+            return new Setup(formula, 88, true, 0.008, true);
+        }
 
         static Setup fixed(int size) {
             return new Setup(0, size, true, 0.008, true);

@@ -9,7 +9,9 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** One replica matches the size that a sweep finds. Each figure is the median of five seeds, beside the same noise. */
 @Tag("long")
@@ -58,7 +60,7 @@ class SearchTest {
 
     @Test
     void aFormulaFarAboveTheBestIsLeftWithinSeconds() {
-        Replica.Setup large = new Replica.Setup(32, 88, true, 0.008, true);
+        Replica.Setup large = Replica.Setup.alone(32);
 
         assertThat(median(seed -> warmed(seed, Load.HOT_ROWS, large, 4).run(4)
                         / warmed(seed, Load.HOT_ROWS, Replica.Setup.fixed(2), 4).run(4)))
@@ -83,13 +85,17 @@ class SearchTest {
                 .flatMap(pair -> Stream.of(pair, List.of(pair.get(1), pair.get(0))));
     }
 
+    static Stream<Arguments> changesAtEachFormula() {
+        return changes().flatMap(change -> Stream.of(2, 8).map(formula -> Arguments.of(change, formula)));
+    }
+
     @ParameterizedTest
-    @MethodSource("changes")
-    void followsAChangeOfWorkloadWithinFourSeconds(List<Load> change) {
+    @MethodSource("changesAtEachFormula")
+    void followsAChangeOfWorkloadWithinFourSeconds(List<Load> change, int formula) {
         Replica.Setup best = Replica.Setup.fixed(Sweep.of(change.get(1)).bestSize());
 
         assertThat(median(seed -> {
-                    World ours = warmed(seed, change.get(0), Replica.Setup.ALONE, 15);
+                    World ours = warmed(seed, change.get(0), Replica.Setup.alone(formula), 15);
                     ours.load = change.get(1);
                     ours.run(4);
                     return ours.run(4) / warmed(seed, change.get(1), best, 19).run(4);
@@ -114,6 +120,57 @@ class SearchTest {
         assertThat(median(seed -> slowingDown(seed, Replica.Setup.ALONE).p99(20)
                         / slowingDown(seed, Replica.Setup.fixed(40)).p99(20)))
                 .isLessThanOrEqualTo(2);
+    }
+
+    /** A formula above the baseline is first cut, which takes some of the time that a small one spends on a trial. */
+    @ParameterizedTest
+    @ValueSource(ints = {12, 16, 20, 24})
+    void aFormulaThatIsStillTooSmallDelaysThatOnlyALittle(int formula) {
+        assertThat(median(
+                        seed -> slowingDown(seed, Replica.Setup.alone(formula)).p99(20)
+                                / slowingDown(seed, Replica.Setup.ALONE).p99(20)))
+                .isLessThanOrEqualTo(1.5);
+    }
+
+    /** Under the suspension, the second load has the first one's throughput and holds. */
+    @Test
+    void aSuspensionEndsThoughTheNextLoadLooksTheSame() {
+        assertThat(median(seed -> {
+                    World ours = warmed(seed, NewLoadTest.hotRows(0.002), Replica.Setup.ALONE, 7);
+                    assertThat(ours.replicas.get(0).suspended()).isTrue();
+                    ours.load = NewLoadTest.far(ours.replicas.get(0).target().limit() / ours.run(1));
+                    ours.run(4);
+                    return ours.run(4)
+                            / warmed(seed, ours.load, Replica.Setup.fixed(10), 1)
+                                    .run(4);
+                }))
+                .isGreaterThanOrEqualTo(0.95);
+    }
+
+    /** The formula gives these rows about 0.75 of a plain pool's throughput, and a suspension over twice as much. */
+    @Test
+    void hotRowsUnderARaisedLimitAreNotLeftAtTheFormula() {
+        assertThat(overPlainAfter(NewLoadTest.far(0.015), NewLoadTest.hotRows(0.0035), 24))
+                .isGreaterThanOrEqualTo(1.6);
+    }
+
+    /** At the raised limit these loads differ by little, and the long trials of the first are still under way. */
+    @Test
+    void aChangeOfLoadDuringATrialIsNoticed() {
+        Load rowLocks = new Load("row locks", 4, 0.04, 0.0002, 0.2, 0.0234, 0, 0, 1, 0, 13);
+
+        assertThat(overPlainAfter(rowLocks, NewLoadTest.hotRows(0.0005), 8)).isGreaterThanOrEqualTo(0.95);
+    }
+
+    /** Throughput in seconds 4 to 8 after a change, as a multiple of a plain pool's. */
+    private static double overPlainAfter(Load first, Load second, int formula) {
+        return median(seed -> {
+            World ours = warmed(seed, first, Replica.Setup.alone(formula), 6);
+            ours.load = second;
+            ours.run(4);
+            return ours.run(4)
+                    / warmed(seed, second, Replica.Setup.fixed(10), 1).run(4);
+        });
     }
 
     private static World slowingDown(long seed, Replica.Setup setup) {
