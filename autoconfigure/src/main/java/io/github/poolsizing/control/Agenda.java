@@ -33,8 +33,7 @@ final class Agenda {
     private final TrialResults results;
     private @Nullable Question question;
 
-    // What a lone replica has yet to ask, the load under which it began to, and how it has rested since its last
-    // answer.
+    // What a lone replica has yet to ask, the load under which it began to, and its rests.
     private boolean askMore = true;
     private boolean askFewer = true;
     private @Nullable Totals askedUnder;
@@ -218,6 +217,6 @@ final class Agenda {
         boolean harmless = brief && (pressing || !load.heldUp() || waitAfter <= HARMLESS_SECONDS);
         boolean affordable = (stood || harmless) && waitAfter < sample.timeoutSeconds() / 2;
         // While connections are still opening, a lower limit looks level only because the pool has yet to reach it.
-        return !sample.opening() && (affordable || !asked.candidate().suspended()) ? asked : null;
+        return !load.opening() && (affordable || !asked.candidate().suspended()) ? asked : null;
     }
 }

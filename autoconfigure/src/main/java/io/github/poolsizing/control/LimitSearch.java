@@ -125,14 +125,15 @@ final class LimitSearch {
                 String reason = "callers queue, and more than the baseline is not known to pay";
                 Decision decision = moveTo(Setting.ofBaseline(bounds), load.totals(), bounds, reason);
                 results.forgetGain();
+                holdAtBaseline = load.totals().hold();
                 review.steppedDown(StepDown.cutFromFormula(bounds, load.totals()));
                 yield decision;
             }
             case THROUGHPUT_FELL -> {
                 StepDown step = Objects.requireNonNull(review.stepDown());
                 String reason = "throughput fell below what it was before the last step down";
-                Decision decision = moveTo(step.from, step.before(), bounds, reason);
-                if (step.cut) {
+                Decision decision = moveTo(step.from(bounds), step.before(), bounds, reason);
+                if (step.cut()) {
                     agenda.askOnly(true); // fewer have just been tried
                 }
                 yield decision;

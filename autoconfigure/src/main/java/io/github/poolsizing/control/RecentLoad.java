@@ -14,12 +14,17 @@ final class RecentLoad {
     /** Well above what it takes to wake a thread on an idle core, in seconds. */
     private static final double SLOW_WAKING = 0.00025;
 
+    /** In seconds. */
+    private static final double LONGEST_LOGIN = 3;
+
     private Totals totals = Totals.NONE;
     private double smoothedSlot = Timetable.SHORTEST_SLOT / 2.0;
     private double queueing;
     private double queueSeconds;
     private double sinceGrowth;
     private int open;
+    private boolean opening;
+    private double loginSeconds;
     private boolean heldUp;
 
     // Since the queue has stood, the limit has moved or a trial has lost much. So no burst or backlog looks like
@@ -45,6 +50,8 @@ final class RecentLoad {
         if (sample.open() > open && !inTrial) {
             totals = totals.times(0.3); // what went before was measured on a smaller pool
         }
+        opening = sample.opening();
+        loginSeconds = opening && sample.open() <= open ? loginSeconds + sample.seconds() : 0;
         open = sample.open();
         if (leapt(sample, inTrial ? 10 : 2)) {
             totals = Totals.NONE;
@@ -115,6 +122,11 @@ final class RecentLoad {
     /** Whether a connection has just opened, so that throughput may still be rising. */
     boolean growing() {
         return sinceGrowth < STEADY_SECONDS;
+    }
+
+    /** Whether a connection is about to open. A pool whose logins fail keeps trying, and must not be waited for. */
+    boolean opening() {
+        return opening && loginSeconds < LONGEST_LOGIN;
     }
 
     /** Whether callers who are given their turn spend a twentieth of it waiting for a core. */

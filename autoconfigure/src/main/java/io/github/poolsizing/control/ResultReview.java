@@ -101,7 +101,7 @@ final class ResultReview {
 
     /**
      * @param found what measurements have chosen, or null while the formula applies
-     * @param hold the mean hold in seconds, as last measured without a suspension
+     * @param hold the mean hold in seconds, as last measured at a trial or a cut without a suspension
      * @param disturbed whether the sample shows a trial or a lift
      */
     Event next(@Nullable Setting found, double hold, Bounds bounds, Sample sample, boolean disturbed) {
@@ -114,7 +114,7 @@ final class ResultReview {
         if (unusedSeconds > UNUSED_SECONDS) {
             return Event.UNUSED;
         }
-        boolean endsInLull = (raised && bounds.alone()) || (stepDown != null && stepDown.cut);
+        boolean endsInLull = (raised && bounds.alone()) || (stepDown != null && stepDown.cut());
         if (endsInLull && unusedSeconds > Math.max(LULL_SECONDS, 4 * hold)) {
             return Event.LULL;
         }
@@ -133,7 +133,7 @@ final class ResultReview {
 
     /** A queue for want of logins does not count. */
     private boolean queuesAboveBaseline(Bounds bounds, Sample sample) {
-        boolean filling = sample.open() < bounds.formula() && (sample.opening() || load.growing());
+        boolean filling = sample.open() < bounds.formula() && (load.opening() || load.growing());
         return bounds.formula() > bounds.baseline()
                 && !filling
                 && load.telling()
@@ -144,7 +144,7 @@ final class ResultReview {
         double rate = load.totals().rate();
         StepDown last = stepDown != null && stepDown.reversible() ? stepDown : null;
         if (last != null) {
-            last.add(sample, load.totals(), bounds);
+            last.add(sample, load.totals(), bounds, disturbed);
             double explained = (double) bounds.formula() / bounds.baseline();
             if (last.onProbation()
                     && !remeasuring

@@ -106,6 +106,18 @@ class LargeDatabaseTest {
         assertThat(replica.decisions()).noneMatch(each -> each.ofLimit() && each.to() == FORMULA);
     }
 
+    @Test
+    void loginsThatNeverSucceedDoNotPutOffTheCut() {
+        World world = new World(1, hotRows(0.004));
+        Replica replica = world.add(new Replica.Setup(FORMULA, 88, true, 1e6, true));
+        replica.open = 20;
+        replica.callers(100);
+        world.run(5);
+
+        assertThat(world.run(5))
+                .isGreaterThan(SearchTest.warmed(1, world.load, PLAIN, 5).run(5));
+    }
+
     private static Replica.Setup large(int replicas) {
         return new Replica.Setup(FORMULA, 88, replicas == 1, 0.008, true);
     }
