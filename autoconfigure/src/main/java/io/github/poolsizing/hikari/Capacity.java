@@ -205,7 +205,7 @@ public final class Capacity {
                 }
             }
         } catch (SQLException lentMeanwhile) {
-            // The next call tries again.
+            // The next call tries again. Without one, HikariCP retires them at the end of their lifetime.
         }
     }
 

@@ -170,7 +170,9 @@ public final class Pools {
                 + " size back. Borrow only from the bean, or from what PoolRegistrar returned.";
         entry.tuner().giveUp();
         entry.bypass().standAside(workers);
-        leave(entry.tuner().name(), entry.source(), reason);
+        if (registry.listed().get(entry.tuner().name()) == entry.tuner()) { // a newer pool may have its name
+            leave(entry.tuner().name(), entry.source(), reason);
+        }
         registry.remove(entry); // last, so that the report never lacks the pool
         LOG.warn("Pool '" + entry.tuner().name() + "' is no longer sized. " + reason);
     }
