@@ -70,12 +70,23 @@ class LimitSearchTest {
 
     @Test
     void aShortStepDownDoesNotShowThatFewerCostLittle() {
-        bounds = new Bounds(2, 40, 12, 12, 10, true);
+        bounds = new Bounds(2, 12, 2, 2, 10, true);
+        run(10, inSql -> 20 * inSql);
         wakingEach = 0.001;
+        run(30, inSql -> 20 * inSql);
+        bounds = new Bounds(2, 40, 2, 2, 10, true);
+        run(30, inSql -> 20 * inSql);
 
-        run(5, inSql -> 20 * inSql);
+        assertThat(decisions).extracting(Decision::to).startsWith(12, 24);
+    }
 
-        assertThat(decisions).extracting(Decision::to).startsWith(10, 12, 24);
+    @Test
+    void afterASmallCutTwiceTheFormulaIsTriedAtOnce() {
+        bounds = new Bounds(2, 40, 12, 12, 10, true);
+
+        run(1.5, inSql -> 20 * inSql);
+
+        assertThat(decisions).extracting(Decision::to).startsWith(10, 24);
     }
 
     @Test
