@@ -5,7 +5,7 @@ import java.util.Map;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicIntegerArray;
-import java.util.concurrent.locks.ReentrantLock;
+import java.util.concurrent.locks.Lock;
 import java.util.function.IntSupplier;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -35,7 +35,7 @@ final class Admission {
     private final AtomicIntegerArray state = new AtomicIntegerArray(2 * WORD);
     private final AtomicInteger waiting = new AtomicInteger();
     private final AtomicInteger own = new AtomicInteger();
-    private final ReentrantLock lock = new ReentrantLock();
+    private final Lock lock = new RetryingLock();
 
     // Written under the lock.
     private final NestingHistory nesting = new NestingHistory();

@@ -2,8 +2,8 @@ package io.github.poolsizing.gate;
 
 import java.util.ArrayList;
 import java.util.List;
-import java.util.concurrent.ArrayBlockingQueue;
-import java.util.concurrent.BlockingQueue;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.atomic.AtomicInteger;
 
 /** Notes where borrows come from. A stack costs microseconds, so only as many are taken as have been allowed. */
@@ -12,9 +12,14 @@ public final class Tracer {
     /** The stack of one borrow. It is a throwable because that puts off decoding until somebody looks. */
     public record Trace(Throwable stack, int depth) {}
 
+    /** Borrowers who race can each add one more. */
+    private static final int MOST_UNREAD = 8;
+
     private final AtomicInteger outer = new AtomicInteger(20);
     private final AtomicInteger nested = new AtomicInteger(1);
-    private final BlockingQueue<Trace> unread = new ArrayBlockingQueue<>(8);
+
+    /** Not a blocking queue, whose lock is no {@link RetryingLock}. */
+    private final Queue<Trace> unread = new ConcurrentLinkedQueue<>();
 
     Tracer() {}
 
@@ -24,10 +29,12 @@ public final class Tracer {
         nested.set(1);
     }
 
-    /** Up to 8 of the traces since the last call. */
+    /** The first few traces since the last call. */
     public List<Trace> take() {
         List<Trace> traces = new ArrayList<>();
-        unread.drainTo(traces);
+        for (Trace trace = unread.poll(); trace != null; trace = unread.poll()) {
+            traces.add(trace);
+        }
         return traces;
     }
 
@@ -35,7 +42,9 @@ public final class Tracer {
         if (spend(outer) || (depth > 1 && spend(nested))) {
             Throwable stack = new Throwable();
             lease.stack = stack;
-            unread.offer(new Trace(stack, depth));
+            if (unread.size() < MOST_UNREAD) {
+                unread.add(new Trace(stack, depth));
+            }
         }
     }
 

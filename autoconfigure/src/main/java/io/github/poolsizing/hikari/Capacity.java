@@ -2,6 +2,7 @@ package io.github.poolsizing.hikari;
 
 import com.zaxxer.hikari.HikariDataSource;
 import com.zaxxer.hikari.pool.HikariPool;
+import io.github.poolsizing.gate.RetryingLock;
 import java.lang.reflect.Method;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -9,7 +10,7 @@ import java.time.Duration;
 import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.concurrent.TimeUnit;
-import java.util.concurrent.locks.ReentrantLock;
+import java.util.concurrent.locks.Lock;
 import java.util.function.IntSupplier;
 import org.jspecify.annotations.Nullable;
 import org.springframework.util.ReflectionUtils;
@@ -32,7 +33,7 @@ public final class Capacity {
     private final OwnSettings own;
     private final GateAwareBag bag;
     private final IntSupplier hardLimit;
-    private final ReentrantLock lock = new ReentrantLock();
+    private final Lock lock = new RetryingLock();
 
     private volatile int promised;
 

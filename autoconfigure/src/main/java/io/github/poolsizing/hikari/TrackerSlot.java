@@ -5,8 +5,9 @@ import com.zaxxer.hikari.metrics.IMetricsTracker;
 import com.zaxxer.hikari.metrics.MetricsTrackerFactory;
 import com.zaxxer.hikari.pool.HikariPool;
 import io.github.poolsizing.gate.Gate;
+import io.github.poolsizing.gate.RetryingLock;
 import java.util.Map;
-import java.util.concurrent.locks.ReentrantLock;
+import java.util.concurrent.locks.Lock;
 import org.jspecify.annotations.Nullable;
 import org.springframework.beans.BeanUtils;
 import org.springframework.beans.DirectFieldAccessor;
@@ -26,7 +27,7 @@ final class TrackerSlot {
     private final HikariDataSource source;
     private final Gate gate;
     private final Capacity capacity;
-    private final ReentrantLock lock = new ReentrantLock();
+    private final Lock lock = new RetryingLock();
 
     private volatile @Nullable GateAwareMetrics adopted;
     private volatile boolean missesGate;
