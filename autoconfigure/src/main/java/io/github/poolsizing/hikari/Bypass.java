@@ -3,7 +3,6 @@ package io.github.poolsizing.hikari;
 import com.zaxxer.hikari.HikariDataSource;
 import com.zaxxer.hikari.HikariPoolMXBean;
 import io.github.poolsizing.gate.GateLimits;
-import java.util.concurrent.Executor;
 
 /**
  * Notices borrows that go around the gate, by a reference to the pool that the application kept. The tuner would take
@@ -42,11 +41,10 @@ public final class Bypass {
         return evidence >= CERTAIN;
     }
 
-    /** Opens the gate and gives the pool back the size that it came with. The {@code worker} may block. */
-    public void standAside(Executor worker) {
+    /** Opens the gate and gives the pool back the size that it came with. */
+    public void standAside() {
         pool.resize(pool.ownSettings().maximum(), pool.ownSettings().minimumIdle(), GateLimits.NONE);
         pool.capacity().promise(0);
         pool.capacity().fill();
-        worker.execute(pool.capacity()::closeSurplus);
     }
 }

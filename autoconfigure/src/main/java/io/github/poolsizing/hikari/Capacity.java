@@ -36,6 +36,7 @@ public final class Capacity {
     private final Lock lock = new RetryingLock();
 
     private volatile int promised;
+    private @Nullable Thread closing;
 
     // Written under the lock. Either keeps the maximum from being raised for a borrower.
     private volatile boolean capped;
@@ -206,24 +207,29 @@ public final class Capacity {
                 }
             }
         } catch (SQLException lentMeanwhile) {
-            // The next call tries again. Without one, HikariCP retires them at the end of their lifetime.
+            // The next call tries again.
         }
     }
 
-    /** Under a maximum from outside none could be opened again, so those stay that holders from before it may need. */
-    private boolean tooMany() {
+    /**
+     * Whether any are to be closed, idle or not. Under a maximum from outside none could be opened again, so those stay
+     * that holders from before it may need.
+     */
+    public boolean tooMany() {
         return source.isRunning() && open() > maximum() && (plain || !capped || open() > hardLimit.getAsInt());
     }
 
     /**
-     * Does nothing while HikariCP has a minimum that it would open again. HikariCP closes them on a thread of its own, and
-     * on the caller's only beyond the maximum that it started with.
+     * Does nothing while HikariCP has a minimum that it would open again. For one thread at a time, which this never
+     * blocks: HikariCP has the evicting thread close those beyond the maximum that it started with.
      */
     void closeAll() {
         if (source.getHikariPoolMXBean() instanceof HikariPool pool
                 && pool.getTotalConnections() > 0
-                && source.getMinimumIdle() == 0) {
-            pool.softEvictConnections();
+                && source.getMinimumIdle() == 0
+                && (closing == null || !closing.isAlive())) {
+            closing = new OwnThread(pool::softEvictConnections, "poolsizing-close");
+            closing.start();
         }
     }
 

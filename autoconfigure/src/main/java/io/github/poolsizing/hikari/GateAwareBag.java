@@ -14,8 +14,6 @@ import java.util.Objects;
 import java.util.concurrent.LinkedTransferQueue;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TransferQueue;
-import java.util.concurrent.locks.Lock;
-import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.IntSupplier;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
@@ -49,7 +47,6 @@ final class GateAwareBag {
 
     private final IntSupplier atGate;
     private final TransferQueue<IConcurrentBagEntry> toStarter = new LinkedTransferQueue<>();
-    private final Lock ownTurn = new ReentrantLock();
     private volatile @Nullable ConcurrentBag<?> original;
     private volatile @Nullable Thread starter;
 
@@ -76,15 +73,13 @@ final class GateAwareBag {
         return inQueue + toStarter.getWaitingConsumerCount();
     }
 
-    /** Borrows for the starter's own query, or to close a connection. The starter's threads take turns. */
+    /** Borrows for the starter's own query, or to close a connection. For one thread at a time. */
     Connection borrowOwn(HikariPool pool, Duration timeout) throws SQLException {
-        ownTurn.lock();
         starter = Thread.currentThread();
         try {
             return pool.getConnection(timeout.toMillis());
         } finally {
             starter = null;
-            ownTurn.unlock();
         }
     }
 

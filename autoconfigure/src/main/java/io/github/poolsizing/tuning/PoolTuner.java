@@ -52,7 +52,7 @@ public final class PoolTuner {
 
     private volatile Supplier<List<Finding>> otherFindings = List::of;
     private @Nullable Finding failure;
-    private boolean givenUp;
+    private volatile boolean givenUp;
 
     PoolTuner(
             String name,
@@ -189,6 +189,14 @@ public final class PoolTuner {
         apply();
     }
 
+    /** In place of {@link #tick}, once the pool has been given up. It may still have too many open, and lend by the gate. */
+    void tidy(Executor workers) {
+        pool.gate().read();
+        if ((pool.capacity().tooMany() || pool.lendsForeign()) && busy.compareAndSet(false, true)) {
+            workers.execute(this::runErrands);
+        }
+    }
+
     /** Never throws, since other pools have their turn after this one. */
     synchronized void tick(Executor workers) {
         try {
@@ -294,10 +302,10 @@ public final class PoolTuner {
             if (pool.lendsForeign()) {
                 pool.reclaimForeign();
             }
-            if (hasSurplus()) {
+            if (givenUp || hasSurplus()) {
                 pool.capacity().closeSurplus();
             }
-            if (monitor.due()) {
+            if (!givenUp && monitor.due()) {
                 monitor.run();
             }
         } catch (InterruptedException stopping) {

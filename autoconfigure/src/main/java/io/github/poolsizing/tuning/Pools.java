@@ -124,6 +124,7 @@ public final class Pools {
     public synchronized void start() {
         if (ticker == null) {
             registry.all().forEach(entry -> entry.tuner().start());
+            registry.givenUp().forEach(PoolTuner::start);
             ticker = new Ticker();
             ticker.start(this::sharedClock, this::tick, reviews);
         }
@@ -160,20 +161,18 @@ public final class Pools {
         dropClosed();
         for (Registry.Managed entry : registry.all()) {
             if (entry.bypass().noticed()) {
-                giveUp(entry, workers);
+                giveUp(entry);
             }
         }
+        registry.givenUp().forEach(tuner -> tuner.tidy(workers));
     }
 
-    private void giveUp(Registry.Managed entry, Executor workers) {
+    private void giveUp(Registry.Managed entry) {
         String reason = "The application borrows from it by a reference that goes around the gate, so it has its own"
                 + " size back. Borrow only from the bean, or from what PoolRegistrar returned.";
         entry.tuner().giveUp();
-        entry.bypass().standAside(workers);
-        if (registry.listed().get(entry.tuner().name()) == entry.tuner()) { // a newer pool may have its name
-            leave(entry.tuner().name(), entry.source(), reason);
-        }
-        registry.remove(entry); // last, so that the report never lacks the pool
+        entry.bypass().standAside();
+        registry.giveUp(entry, reason);
         LOG.warn("Pool '" + entry.tuner().name() + "' is no longer sized. " + reason);
     }
 }

@@ -31,12 +31,18 @@ final class Registry {
     }
 
     private final List<Managed> all = new CopyOnWriteArrayList<>();
+    private final List<PoolTuner> givenUp = new CopyOnWriteArrayList<>();
     private final Map<String, Unmanaged> unmanaged = new ConcurrentHashMap<>();
     private final List<Consumer<String>> goneListeners = new CopyOnWriteArrayList<>();
     private volatile Map<String, PoolTuner> listed = Map.of();
 
     List<Managed> all() {
         return all;
+    }
+
+    /** Those that are no longer managed, and still open. */
+    List<PoolTuner> givenUp() {
+        return givenUp;
     }
 
     /** The newest pool of each name. */
@@ -71,7 +77,16 @@ final class Registry {
         relist();
     }
 
-    synchronized void remove(Managed entry) {
+    /** The report never lacks the pool meanwhile. A newer one may have taken its name. */
+    synchronized void giveUp(Managed entry, String reason) {
+        if (listed.get(entry.tuner().name()) == entry.tuner()) {
+            leave(entry.tuner().name(), entry.source(), reason);
+        }
+        givenUp.add(entry.tuner());
+        remove(entry);
+    }
+
+    private synchronized void remove(Managed entry) {
         String name = entry.tuner().name();
         if (all.remove(entry)) {
             relist();
@@ -87,6 +102,7 @@ final class Registry {
 
     void dropClosed() {
         unmanaged.values().removeIf(Unmanaged::gone);
+        givenUp.removeIf(tuner -> tuner.pool().closed());
         for (Managed entry : all) {
             if (entry.source().isClosed()) {
                 entry.tuner().pool().gate().close();

@@ -9,8 +9,11 @@ import com.zaxxer.hikari.HikariDataSource;
 import io.github.poolsizing.actuate.PoolReport;
 import io.github.poolsizing.fixture.App;
 import io.github.poolsizing.fixture.Crowd;
+import io.github.poolsizing.hikari.GatedPool;
+import io.github.poolsizing.sizing.PoolSettings;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
@@ -198,6 +201,65 @@ class WrappedPoolsTest extends DropInFixture {
             await().untilAsserted(() -> assertThat(app.report().reason()).contains("around the gate"));
             assertThat(holders.failures()).isEmpty();
             assertThat(pool.getMaximumPoolSize()).isEqualTo(10);
+        }
+    }
+
+    @Test
+    void itsSurplusClosesHoweverLateItComesBack() {
+        try (HikariDataSource pool = newPool();
+                App app =
+                        startWith(new DelegatingDataSource(pool), "poolsizing.min-size=15", "poolsizing.max-size=15")) {
+            query(app.context().getBean(DataSource.class));
+            await().until(() -> database.connections() == 15);
+            try (Crowd holders = Crowd.holding(15, pool).awaitDone(15)) {
+                await().untilAsserted(() -> assertThat(app.report().reason()).contains("around the gate"));
+                await().during(Duration.ofSeconds(6)).until(() -> database.connections() == 15);
+                assertThat(holders.failures()).isEmpty();
+            }
+
+            await().until(() -> database.connections() == 10);
+        }
+    }
+
+    @Test
+    void andItsGateStillForgetsConnectionsThatWereClosedBehindIt() {
+        try (HikariDataSource pool = newPool();
+                App app = startWith(new DelegatingDataSource(pool))) {
+            GatedPool gated = app.pools().find("dataSource").orElseThrow().pool();
+            try (Crowd holders = Crowd.holding(10, pool).awaitDone(10)) {
+                await().untilAsserted(() -> assertThat(app.report().reason()).contains("around the gate"));
+                assertThat(holders.failures()).isEmpty();
+            }
+
+            Crowd callers = Crowd.of(
+                    5,
+                    1,
+                    () -> gated.dataSource()
+                            .getConnection()
+                            .getMetaData()
+                            .getConnection()
+                            .close());
+
+            assertThat(callers.finish().done()).isEqualTo(5);
+            await().until(() -> gated.gate().admitted() == 0);
+        }
+    }
+
+    @Test
+    void givingUpAnOlderPoolLeavesANewerOneOfItsNameInTheReport() {
+        try (HikariDataSource older = newPool();
+                HikariDataSource newer = newPool();
+                App app = startWith(new DelegatingDataSource(older))) {
+            PoolSettings settings = app.pools().find("dataSource").orElseThrow().settings();
+            query(app.pools().manage("dataSource", newer, settings));
+
+            try (Crowd holders = Crowd.holding(10, older).awaitDone(10)) {
+                await().until(() -> app.pools().gated(older).isEmpty());
+
+                assertThat(app.pools().whyUnmanaged("dataSource")).isNull();
+                assertThat(app.report().size()).isNotNull();
+                assertThat(holders.failures()).isEmpty();
+            }
         }
     }
 }

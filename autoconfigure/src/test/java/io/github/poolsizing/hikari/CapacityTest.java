@@ -11,11 +11,16 @@ import io.github.poolsizing.gate.GateLimits;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.TimeUnit;
+import net.ttddyy.dsproxy.support.ProxyDataSourceBuilder;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.springframework.jdbc.datasource.DriverManagerDataSource;
 
 /** The room that HikariCP is given for a borrower above the size. */
 class CapacityTest {
@@ -212,6 +217,32 @@ class CapacityTest {
                 assertThat(Thread.interrupted()).isTrue();
             }
         }
+    }
+
+    @Test
+    void closingAllDoesNotWaitForADriverThatHangs() throws Exception {
+        CountDownLatch answered = new CountDownLatch(1);
+        source.setDataSource(ProxyDataSourceBuilder.create(
+                        new DriverManagerDataSource(database.url(), database.user(), database.password()))
+                .beforeMethod(call -> {
+                    if (call.getTarget() instanceof Connection
+                            && call.getMethod().getName().equals("close")) {
+                        await().forever().until(() -> answered.getCount() == 0);
+                    }
+                })
+                .build());
+        pool.dataSource().getConnection().close();
+        tick(CEILING);
+        Crowd.holding(CEILING, pool.dataSource()).awaitDone(CEILING).close();
+        pool.resize(CEILING, 0, GateLimits.fixed(CEILING, CEILING, 1));
+
+        try {
+            CompletableFuture.runAsync(pool::closeAll).get(20, TimeUnit.SECONDS);
+        } finally {
+            answered.countDown();
+        }
+
+        await().until(() -> database.connections() == 0);
     }
 
     private Crowd nestAfter(Runnable obstacle, int size) {
