@@ -25,6 +25,7 @@ final class SizeTracker {
     private static final double OPENING_SECONDS = 0.5;
 
     private final PoolSettings settings;
+    private final Duration recentWindow;
     private final Peak recent;
     private final Peak peak;
     private final ConnectTimer connects = new ConnectTimer();
@@ -35,7 +36,8 @@ final class SizeTracker {
     SizeTracker(PoolSettings settings, int size) {
         Duration peakWindow = settings.peakWindow();
         this.settings = settings;
-        this.recent = new Peak(peakWindow.compareTo(RECENT) < 0 ? peakWindow : RECENT);
+        this.recentWindow = peakWindow.compareTo(RECENT) < 0 ? peakWindow : RECENT;
+        this.recent = new Peak(recentWindow);
         this.peak = new Peak(peakWindow);
         startAt(size);
     }
@@ -90,11 +92,22 @@ final class SizeTracker {
                     ? new Decision(before, size, Cause.FLOOR, "the floor is now " + size)
                     : new Decision(before, size, Cause.QUEUE, "callers needed more connections than were open");
         }
-        String reason = size > byWindow
-                ? "at most " + size + " in use for " + inWords(RECENT)
-                : "at most " + peak() + " in use for " + inWords(settings.peakWindow()) + ", plus "
-                        + settings.peakHeadroom() + " headroom";
-        return new Decision(before, size, Cause.PEAK, reason);
+        if (size < byWindow) {
+            String reason = "the rest of the baseline now opens quickly enough on demand";
+            return new Decision(before, size, Cause.SLOW_CONNECTS, reason);
+        }
+        return new Decision(before, size, Cause.PEAK, whyFewer(bounds));
+    }
+
+    private String whyFewer(Bounds bounds) {
+        if (size == needed(bounds)) {
+            return "at most " + peak() + " in use for " + inWords(settings.peakWindow()) + ", plus "
+                    + settings.peakHeadroom() + " headroom"
+                    + (size > withHeadroom() ? ", and the floor is " + size : "");
+        }
+        String bound = size == bounds.baseline() ? "baseline" : "formula";
+        return "at most " + recent.value() + " in use for " + inWords(recentWindow)
+                + (size > recent.value() ? ", so back to the " + bound : "");
     }
 
     int size() {
@@ -112,7 +125,11 @@ final class SizeTracker {
 
     /** The peak plus headroom. */
     int needed(Bounds bounds) {
-        return bounds.clamp(peak() + settings.peakHeadroom().of(peak(), RoundingMode.CEILING));
+        return bounds.clamp(withHeadroom());
+    }
+
+    private int withHeadroom() {
+        return peak() + settings.peakHeadroom().of(peak(), RoundingMode.CEILING);
     }
 
     /** Whether a whole window has gone by without anybody waiting. */

@@ -1,6 +1,7 @@
 package io.github.poolsizing.control;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.tuple;
 
 import io.github.poolsizing.gate.GateReading;
 import io.github.poolsizing.sizing.Inputs;
@@ -58,6 +59,49 @@ class PoolControllerTest {
 
         calm(100, 1, 0);
         assertThat(size()).isEqualTo(2);
+    }
+
+    @Test
+    void theReasonForEachFallGivesTheNewSize() {
+        start(2);
+        calm(1, 30, 0);
+        calm(33, 12, 0);
+        calm(33, 1, 0);
+        calm(130, 0, 0);
+
+        assertThat(decisions())
+                .filteredOn(each -> each.to() < each.from())
+                .extracting(each -> each.to() + ": " + each.reason())
+                .containsExactly(
+                        "12: at most 12 in use for 30s",
+                        "10: at most 1 in use for 30s, so back to the baseline",
+                        "2: at most 1 in use for 2m, plus 25% headroom");
+    }
+
+    @Test
+    void aFallToTheFloorNamesIt() {
+        start(20);
+        calm(121, 0, 0);
+
+        assertThat(decisions())
+                .extracting(Decision::reason)
+                .containsExactly("at most 0 in use for 2m, plus 25% headroom, and the floor is 2");
+    }
+
+    @Test
+    void theBaselineClosesAgainOnceLoginsAreQuick() {
+        start(2);
+        for (int open = 1; open <= 3; open++) {
+            for (int i = 0; i < 5; i++) {
+                step(new GateReading(0.05, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0), open, true);
+            }
+        }
+        calm(1, 3, 0);
+        step(new GateReading(0.05, 3, 0, 0, 0, 0, 3, 0, 0, 0, 0, 0, 0), 11, false);
+
+        assertThat(decisions())
+                .extracting(Decision::to, Decision::reason)
+                .endsWith(tuple(3, "the rest of the baseline now opens quickly enough on demand"));
         assertThat(controller.target().baseline()).isEqualTo(10);
     }
 
