@@ -21,17 +21,21 @@ public final class RetryingLock extends ReentrantLock {
         }
     }
 
+    /** The flag is put aside first, since a full heap could not make the exception that would carry it. */
     private void waitAndRetry() {
-        boolean interrupted = false;
-        for (boolean locked = false; !locked; ) {
-            try {
-                locked = tryLock(RETRY_MILLIS, TimeUnit.MILLISECONDS);
-            } catch (InterruptedException e) {
-                interrupted = true;
+        boolean interrupted = Thread.interrupted();
+        try {
+            for (boolean locked = false; !locked; ) {
+                try {
+                    locked = tryLock(RETRY_MILLIS, TimeUnit.MILLISECONDS);
+                } catch (InterruptedException e) {
+                    interrupted = true;
+                }
             }
-        }
-        if (interrupted) {
-            Thread.currentThread().interrupt();
+        } finally {
+            if (interrupted) {
+                Thread.currentThread().interrupt();
+            }
         }
     }
 }

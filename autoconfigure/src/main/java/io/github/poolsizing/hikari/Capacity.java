@@ -211,11 +211,8 @@ public final class Capacity {
         }
     }
 
-    /**
-     * Whether any are to be closed, idle or not. Under a maximum from outside none could be opened again, so those stay
-     * that holders from before it may need.
-     */
-    public boolean tooMany() {
+    /** Under a maximum from outside none could be opened again, so those stay that holders from before it may need. */
+    private boolean tooMany() {
         return source.isRunning() && open() > maximum() && (plain || !capped || open() > hardLimit.getAsInt());
     }
 

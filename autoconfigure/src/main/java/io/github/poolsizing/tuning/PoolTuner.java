@@ -24,7 +24,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.Executor;
-import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Supplier;
 import org.apache.commons.logging.Log;
 import org.apache.commons.logging.LogFactory;
@@ -43,9 +42,7 @@ public final class PoolTuner {
     private final Shedding shedding;
     private final PoolDiagnosis diagnosis;
     private final PoolRecorder recorder;
-
-    /** Whether a worker has an errand of this pool, queued or running. */
-    private final AtomicBoolean busy = new AtomicBoolean();
+    private final Errand errand = new Errand(this::runErrands);
 
     /** Whether the starter has ever set this pool's size. Until then HikariCP is not touched at all. */
     private volatile boolean resized;
@@ -155,7 +152,6 @@ public final class PoolTuner {
 
     /** The application context has finished starting. */
     synchronized void start() {
-        busy.set(false); // an errand that was still queued when the workers stopped has been dropped
         if (controller.starting()) {
             pool.gate().forgetNesting(Duration.ZERO);
             pool.gate().read(); // start-up's peak is no part of the workload either
@@ -192,8 +188,8 @@ public final class PoolTuner {
     /** In place of {@link #tick}, once the pool has been given up. It may still have too many open, and lend by the gate. */
     void tidy(Executor workers) {
         pool.gate().read();
-        if ((pool.capacity().tooMany() || pool.lendsForeign()) && busy.compareAndSet(false, true)) {
-            workers.execute(this::runErrands);
+        if (hasSurplus() || pool.lendsForeign()) {
+            errand.sendTo(workers);
         }
     }
 
@@ -202,8 +198,8 @@ public final class PoolTuner {
         try {
             step();
             failure = null;
-            if ((monitor.due() || hasSurplus() || pool.lendsForeign()) && busy.compareAndSet(false, true)) {
-                workers.execute(this::runErrands);
+            if (monitor.due() || hasSurplus() || pool.lendsForeign()) {
+                errand.sendTo(workers);
             }
         } catch (RuntimeException | Error e) {
             try {
@@ -302,7 +298,7 @@ public final class PoolTuner {
             if (pool.lendsForeign()) {
                 pool.reclaimForeign();
             }
-            if (givenUp || hasSurplus()) {
+            if (hasSurplus()) {
                 pool.capacity().closeSurplus();
             }
             if (!givenUp && monitor.due()) {
@@ -310,8 +306,6 @@ public final class PoolTuner {
             }
         } catch (InterruptedException stopping) {
             Thread.currentThread().interrupt();
-        } finally {
-            busy.set(false);
         }
     }
 }

@@ -124,7 +124,6 @@ public final class Pools {
     public synchronized void start() {
         if (ticker == null) {
             registry.all().forEach(entry -> entry.tuner().start());
-            registry.givenUp().forEach(PoolTuner::start);
             ticker = new Ticker();
             ticker.start(this::sharedClock, this::tick, reviews);
         }

@@ -213,7 +213,9 @@ class WrappedPoolsTest extends DropInFixture {
             await().until(() -> database.connections() == 15);
             try (Crowd holders = Crowd.holding(15, pool).awaitDone(15)) {
                 await().untilAsserted(() -> assertThat(app.report().reason()).contains("around the gate"));
-                await().during(Duration.ofSeconds(6)).until(() -> database.connections() == 15);
+                await().during(Duration.ofSeconds(6))
+                        .until(() -> database.connections() == 15
+                                && pool.getHikariPoolMXBean().getThreadsAwaitingConnection() == 0);
                 assertThat(holders.failures()).isEmpty();
             }
 

@@ -11,23 +11,33 @@ import java.util.concurrent.TimeUnit;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledForJreRange;
 import org.junit.jupiter.api.condition.JRE;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 import org.springframework.core.task.VirtualThreadTaskExecutor;
 
 class RetryingLockTest {
 
-    @Test
-    void anInterruptedWaiterGetsTheLockAndKeepsItsFlag() throws Exception {
+    @ParameterizedTest
+    @ValueSource(booleans = {true, false})
+    void anInterruptedWaiterGetsTheLockAndKeepsItsFlag(boolean before) throws Exception {
         RetryingLock lock = new RetryingLock();
         FutureTask<Boolean> waiter = new FutureTask<>(() -> {
-            Thread.currentThread().interrupt();
+            if (before) {
+                Thread.currentThread().interrupt();
+            }
             lock.lock();
             lock.unlock();
             return Thread.interrupted();
         });
         lock.lock();
         try {
-            new Thread(waiter).start();
+            Thread thread = new Thread(waiter);
+            thread.start();
             await().until(lock::hasQueuedThreads);
+            if (!before) {
+                thread.interrupt();
+                await().until(() -> !thread.isInterrupted());
+            }
         } finally {
             lock.unlock();
         }
