@@ -90,7 +90,7 @@ public final class DatabaseMonitor {
         this.probe = poolCensus.probe();
         this.activity = new ActivityMonitor(pool, probe);
         this.freeSlots = new FreeSlots(settings.declared());
-        this.use = new PoolUse(pool, settings.declared(), freeSlots);
+        this.use = new PoolUse(pool, settings, freeSlots);
         this.server = Server.unknown(why).reachedThrough(probe.pooler());
         this.replicaCount = ReplicaCount.unknown(why);
         this.place = Place.of(url, pool.dataSource().getDataSourceProperties());

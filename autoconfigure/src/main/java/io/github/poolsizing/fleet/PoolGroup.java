@@ -10,7 +10,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 
-/** The pools of one application on one server. They divide the application's share by what each holds right now. */
+/** The pools of one application on one server. They divide the application's share by what each holds or is opening. */
 final class PoolGroup {
 
     private static final long FRESH = Duration.ofMillis(25).toNanos();
@@ -19,7 +19,12 @@ final class PoolGroup {
     /** Longer than the time between two looks at the gate. */
     private static final long UNUSED = Duration.ofMillis(200).toNanos();
 
-    private record Holder(PoolUse pool, int open, long unusedFor) {}
+    private record Holder(PoolUse pool, int open, int fillsTo, long unusedFor) {
+
+        int claimed() {
+            return Math.max(open, fillsTo);
+        }
+    }
 
     private final List<PoolUse> pools;
     private final boolean oneBudget;
@@ -49,7 +54,7 @@ final class PoolGroup {
         return pools.size() < 2
                 ? Integer.MAX_VALUE
                 : FairShare.of(
-                        read().share, others(pool).stream().map(Holder::open).toList());
+                        read().share, others(pool).stream().map(Holder::claimed).toList());
     }
 
     synchronized Demand demand(PoolUse pool, int open, int peak, boolean waited, int baseline, boolean borrows) {
@@ -83,9 +88,10 @@ final class PoolGroup {
 
     /** Whether more pools than would fit as plain ones hold the whole share, and some of them are free to close. */
     synchronized boolean aboutToMakeRoom() {
+        readAt = System.nanoTime() - FRESH; // several pools can wake within one reading's life
         return pools.size() > 1
                 && (long) read().holders.size() * Sizing.HIKARI_DEFAULT > share
-                && holders.stream().mapToLong(Holder::open).sum() > share
+                && holders.stream().mapToLong(Holder::claimed).sum() > share
                 && holders.stream().anyMatch(holder -> holder.pool().couldClose());
     }
 
@@ -94,7 +100,7 @@ final class PoolGroup {
         if (now - readAt >= FRESH) {
             readAt = now;
             holders = pools.stream()
-                    .map(pool -> new Holder(pool, pool.open(), now - pool.usedAt()))
+                    .map(pool -> new Holder(pool, pool.open(), pool.fillsTo(), now - pool.usedAt()))
                     .filter(holder -> holder.open() > 0)
                     .sorted(Comparator.comparingLong(Holder::unusedFor))
                     .toList();
@@ -112,10 +118,10 @@ final class PoolGroup {
         Set<PoolUse> unused = new HashSet<>();
         long held = 0;
         for (Holder holder : holders) {
-            if (held > 0 && 4 * (held + holder.open()) > 3L * share && holder.unusedFor() > UNUSED) {
+            if (held > 0 && 4 * (held + holder.claimed()) > 3L * share && holder.unusedFor() > UNUSED) {
                 unused.add(holder.pool());
             }
-            held += holder.open();
+            held += holder.claimed();
         }
         return unused;
     }

@@ -2,6 +2,7 @@ package io.github.poolsizing.fleet;
 
 import io.github.poolsizing.hikari.GatedPool;
 import io.github.poolsizing.sizing.Declared;
+import io.github.poolsizing.sizing.PoolSettings;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Stream;
@@ -10,6 +11,8 @@ import java.util.stream.Stream;
 final class PoolUse {
 
     private final GatedPool pool;
+    private final int floor;
+    private final int mostKeptIdle;
     private final List<String> budget;
     private final FreeSlots freeSlots;
     private final AtomicInteger peak = new AtomicInteger();
@@ -18,7 +21,10 @@ final class PoolUse {
     private volatile boolean closed;
     private volatile boolean adaptive;
 
-    PoolUse(GatedPool pool, Declared declared, FreeSlots freeSlots) {
+    PoolUse(GatedPool pool, PoolSettings settings, FreeSlots freeSlots) {
+        Declared declared = settings.declared();
+        this.floor = Math.min(declared.minSize().get(), declared.maxSize().orElse(Integer.MAX_VALUE));
+        this.mostKeptIdle = settings.minimumIdle().orElse(Integer.MAX_VALUE);
         this.budget = Stream.of(declared.share(), declared.reserve(), declared.maxConnections())
                 .map(input -> String.valueOf(input.value()))
                 .toList();
@@ -62,6 +68,14 @@ final class PoolUse {
 
     int open() {
         return pool.capacity().open();
+    }
+
+    /**
+     * What a pool with any connection is about to have open. One that has just woken opens the rest only at its next
+     * tick, and all that are held below their floor return to it at once.
+     */
+    int fillsTo() {
+        return adaptive ? Math.min(mostKeptIdle, Math.max(floor, pool.capacity().maximum())) : 0;
     }
 
     /** Equal for pools whose settings give them the same budget. */
