@@ -108,8 +108,10 @@ class DemandTest {
 
         keep(Crowd.of(40, () -> busy.execute(server.sleep(0.05))));
 
-        eventually().until(() -> server.connections() >= 20 + 2 * 2);
-        assertThat(busy.tuner().status().limit()).isGreaterThanOrEqualTo(20);
+        eventually().untilAsserted(() -> {
+            assertThat(server.connections()).isGreaterThanOrEqualTo(20 + 2 * 2);
+            assertThat(busy.tuner().status().limit()).isGreaterThanOrEqualTo(20);
+        });
     }
 
     @Test
