@@ -59,6 +59,7 @@ class PoolControllerTest {
 
         calm(100, 1, 0);
         assertThat(size()).isEqualTo(2);
+        assertThat(controller.target().baseline()).isEqualTo(10);
     }
 
     @Test
@@ -91,18 +92,13 @@ class PoolControllerTest {
     @Test
     void theBaselineClosesAgainOnceLoginsAreQuick() {
         start(2);
-        for (int open = 1; open <= 3; open++) {
-            for (int i = 0; i < 5; i++) {
-                step(new GateReading(0.05, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0), open, true);
-            }
-        }
+        openThree(4);
         calm(1, 3, 0);
         step(new GateReading(0.05, 3, 0, 0, 0, 0, 3, 0, 0, 0, 0, 0, 0), 11, false);
 
         assertThat(decisions())
                 .extracting(Decision::to, Decision::reason)
                 .endsWith(tuple(3, "the rest of the baseline now opens quickly enough on demand"));
-        assertThat(controller.target().baseline()).isEqualTo(10);
     }
 
     @Test
@@ -120,11 +116,7 @@ class PoolControllerTest {
     void theBaselineStaysOpenWhereOpeningItWouldTakeTooLong(int samplesPerConnect, int timeoutMillis, int size) {
         timeout = Duration.ofMillis(timeoutMillis);
         start(2);
-        for (int open = 1; open <= 3; open++) {
-            for (int i = 0; i <= samplesPerConnect; i++) {
-                step(new GateReading(0.05, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0), open, true);
-            }
-        }
+        openThree(samplesPerConnect);
 
         assertThat(size()).isEqualTo(size);
         assertThat(controller.target().maximum()).isEqualTo(size);
@@ -246,6 +238,14 @@ class PoolControllerTest {
         }
 
         assertThat(decisions().stream().anyMatch(Decision::ofLimit)).isEqualTo(suspends);
+    }
+
+    private void openThree(int samplesPerConnect) {
+        for (int open = 1; open <= 3; open++) {
+            for (int i = 0; i <= samplesPerConnect; i++) {
+                step(new GateReading(0.05, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0), open, true);
+            }
+        }
     }
 
     private void calm(int seconds, int inUse, int failed) {
