@@ -16,6 +16,7 @@ import java.util.concurrent.atomic.AtomicInteger;
 import javax.sql.DataSource;
 import jdk.jfr.Recording;
 import jdk.jfr.consumer.RecordedEvent;
+import jdk.jfr.consumer.RecordedFrame;
 import jdk.jfr.consumer.RecordingFile;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledForJreRange;
@@ -64,7 +65,7 @@ class VirtualThreadsTest extends DropInFixture {
             assertThat(app.usage().peak()).isEqualTo(CEILING);
             recording.dump(folder.resolve("pins.jfr"));
             assertThat(RecordingFile.readAllEvents(folder.resolve("pins.jfr")))
-                    .filteredOn(pin -> !loadingAClass(pin))
+                    .filteredOn(pin -> !linking(pin))
                     .isEmpty();
         }
     }
@@ -101,11 +102,18 @@ class VirtualThreadsTest extends DropInFixture {
                 .sum();
     }
 
-    /** The JVM pins whoever waits for a class to be loaded or initialised, once and in any code. */
-    private static boolean loadingAClass(RecordedEvent pin) {
-        return (pin.hasField("pinnedReason") && pin.getString("pinnedReason").contains("initialization"))
+    /**
+     * The JVM pins whoever waits for a class to be loaded or initialised, or for a call to be linked: once, and in any code.
+     * A wait for a lock of the JVM's own shows as a failure to preempt, with none of its frames.
+     */
+    private static boolean linking(RecordedEvent pin) {
+        String reason = pin.hasField("pinnedReason") ? pin.getString("pinnedReason") : "";
+        return reason.contains("initialization")
+                || reason.contains("preempt failed")
                 || pin.getStackTrace().getFrames().stream()
-                        .map(frame -> frame.getMethod().getName())
-                        .anyMatch(method -> method.equals("<clinit>") || method.equals("loadClass"));
+                        .map(RecordedFrame::getMethod)
+                        .anyMatch(method -> method.getName().equals("<clinit>")
+                                || method.getName().equals("loadClass")
+                                || method.getType().getName().equals("java.lang.invoke.MethodHandleNatives"));
     }
 }
