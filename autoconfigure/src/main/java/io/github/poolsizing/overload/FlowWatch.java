@@ -6,8 +6,8 @@ import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Decides whether one flow of web requests is overloaded. It becomes so when it has not been served faster than it asked
- * over the last second, and one of these has held for longer than a passing burst:
+ * Decides whether one flow of web requests is overloaded. It becomes so when its callers are as many as at any time in the
+ * last second, and one of these has held for longer than a passing burst:
  *
  * <ul>
  *   <li>Its requests wait for longer than max-wait, counting the web server's backlog. These are waits that have
@@ -73,7 +73,8 @@ final class FlowWatch {
             lastLate = now;
         }
         double proof = now - liftedAt < LIFTED_AFTER ? 0 : PASSING_BURST;
-        boolean lasting = !excused && (callers.change() > 0 || (callers.change() == 0 && arrivals.change() > 0));
+        // Growth over the last second would not do: a burst shows that for a second after it has ended.
+        boolean lasting = !excused && callers.atPeak() && (callers.change() > 0 || arrivals.change() > 0);
         boolean isLate = lasting && tooLong && now - lateSince >= proof;
         boolean isCrowding = lasting
                 && server.standing() >= proof

@@ -101,7 +101,7 @@ public final class RequestThreads {
         load = new ServerLoad(
                 use.threads(),
                 backlog,
-                backlog == 0 ? 0 : load.standing() + seconds,
+                backlog > 0 && crowding.ofMostThreads() ? load.standing() + seconds : 0,
                 marks.isEmpty() ? 0 : now - marks.getFirst().time,
                 backlog / Math.max(0.001, (double) starts.change()),
                 crowding);

@@ -5,7 +5,7 @@ package io.github.poolsizing.overload;
  *
  * @param threads the most that it runs, or 0 where it has no bound or is unknown
  * @param backlog requests that wait for one
- * @param standing how long there has been a backlog
+ * @param standing how long there has been a backlog while the pools' callers took most threads
  * @param oldestWait how long its first request has waited
  * @param expectedWait how long a request that arrives now will wait, at the rate of the last second
  */

@@ -17,6 +17,11 @@ final class Trend {
         }
     }
 
+    /** Whether the latest value is the highest. */
+    boolean atPeak() {
+        return values.stream().allMatch(each -> each.value <= values.getLast().value);
+    }
+
     long change() {
         return values.isEmpty() ? 0 : values.getLast().value - values.getFirst().value;
     }

@@ -9,6 +9,8 @@ import java.util.Deque;
 import java.util.List;
 import java.util.Set;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** One route on 200 threads, whose database serves 100 requests a second, in steps of 50 ms. */
 class FlowWatchTest {
@@ -30,6 +32,7 @@ class FlowWatchTest {
     private boolean closedLoop;
     private boolean probed;
     private boolean growing;
+    private boolean elsewhere;
     private int comingBack;
     private long arrived;
     private long served;
@@ -90,6 +93,32 @@ class FlowWatchTest {
         probed = true;
         arrive(1000);
         run(30, 60);
+
+        assertThat(waiting).hasSizeLessThan(5);
+        assertThat(refused).isZero();
+    }
+
+    /** The threads run out after a quarter of a second. */
+    @ParameterizedTest
+    @ValueSource(doubles = {0.5, 1, 1.5})
+    void soIsOneThatTakesAMomentToArrive(double seconds) {
+        probed = true;
+        run(seconds, 900);
+        run(40, 40);
+
+        assertThat(waiting).hasSizeLessThan(5);
+        assertThat(refused).isZero();
+    }
+
+    /** As while a new application initialises its servlets. */
+    @Test
+    void soIsOneWhoseThreadsWereHeldUpOnTheirWayToThePool() {
+        probed = true;
+        elsewhere = true;
+        arrive(1000);
+        run(3, 40);
+        elsewhere = false;
+        run(30, 40);
 
         assertThat(waiting).hasSizeLessThan(5);
         assertThat(refused).isZero();
@@ -200,7 +229,7 @@ class FlowWatchTest {
                 .isFalse();
     }
 
-    private static FlowReading taking(String route, int threads) {
+    private static FlowReading taking(Object route, int threads) {
         return new FlowReading(route, true, 0, threads, 0, 0, 0, 1, 0, 0, 0);
     }
 
@@ -229,7 +258,7 @@ class FlowWatchTest {
     private void step(double seconds) {
         arrive(comingBack);
         comingBack = 0;
-        for (int i = 0; i < capacity * STEP && waiting.poll() != null; i++) {
+        for (int i = 0; !elsewhere && i < capacity * STEP && waiting.poll() != null; i++) {
             served++;
             arrive(closedLoop ? 1 : 0);
         }
@@ -258,7 +287,9 @@ class FlowWatchTest {
         while (!waiting.isEmpty() && now - waiting.getFirst() >= timeout) {
             waiting.removeFirst();
         }
-        var flow = new FlowReading(Name.ROUTE, true, 0, waiting.size(), arrived, served, longest, 1, 0, refused, 0);
+        var flow = elsewhere
+                ? taking(Name.ROUTE, 0)
+                : new FlowReading(Name.ROUTE, true, 0, waiting.size(), arrived, served, longest, 1, 0, refused, 0);
         threads.atPool(List.of(flow));
         quota = watch.next(seconds, flow, threads.load(), maxWait, growing);
     }
