@@ -1,13 +1,15 @@
 package io.github.poolsizing.overload;
 
+import static io.github.poolsizing.overload.RequestThreads.THREAD_WAIT;
+
 import io.github.poolsizing.gate.FlowQuota;
 import io.github.poolsizing.gate.FlowReading;
 import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Decides whether one flow of web requests is overloaded. It becomes so when its callers are as many as at any time in the
- * last second, and one of these has held for longer than a passing burst:
+ * Decides whether one flow of web requests is overloaded. It becomes so when a request arrives that makes its callers as
+ * many as at any time in the last seconds, and one of these has held for longer than a passing burst:
  *
  * <ul>
  *   <li>Its requests wait for longer than max-wait, counting the web server's backlog. These are waits that have
@@ -24,28 +26,27 @@ final class FlowWatch {
     /** In seconds, as are the next five. */
     private static final double PASSING_BURST = 1.5;
 
-    /** How long others may wait for a thread. It is a liveness probe's default timeout in Kubernetes. */
-    private static final double THREAD_WAIT = 1;
+    /** How long the most callers are remembered. A burst that drains stays below its peak through hiccups. */
+    private static final double PEAK = 5;
 
     /** Waits that are too long still count as lasting across a gap of this length. */
     private static final double GAP = 0.5;
 
     private static final double CALM = 3;
 
-    /** For as long again, an overload that is still there needs no new proof that it lasts. */
     private static final double LIFTED_AFTER = 30;
 
-    /** How long a refusal is worth reporting. It spans the time in which a lifted quota comes back. */
-    private static final double REPORTED = 10;
+    /** A lifted quota may come back within this time without new proof, and its refusals are reported for as long. */
+    private static final double RETURNS_WITHIN = 10;
 
     /** The part of the allowed wait, and of the threads, that an overloaded flow gets. The rest is for errors. */
     private static final double PART = 0.75;
 
-    private final Trend callers = new Trend();
-    private final Trend arrivals = new Trend();
+    private final Trend callers = new Trend(PEAK);
     private final ServiceRate service = new ServiceRate();
     private @Nullable FlowReading before;
     private double now;
+    private int backlog;
 
     private double lateSince;
     private double lastLate = Double.NEGATIVE_INFINITY;
@@ -64,6 +65,7 @@ final class FlowWatch {
     @Nullable
     FlowQuota next(double seconds, FlowReading flow, ServerLoad server, double maxWait, boolean excused) {
         Crowding crowding = server.crowding();
+        boolean asked = before != null && flow.arrived() + server.backlog() > before.arrived() + backlog;
         measure(seconds, flow, server);
         double wait = Math.max(flow.longestWait(), flow.waiting() > 0 ? server.oldestWait() : 0);
         // A backlog that the pool's callers have not caused is not cured by refusing them.
@@ -72,12 +74,11 @@ final class FlowWatch {
             lateSince = now - lastLate > GAP ? now : lateSince;
             lastLate = now;
         }
-        double proof = now - liftedAt < LIFTED_AFTER ? 0 : PASSING_BURST;
-        // Growth over the last second would not do: a burst shows that for a second after it has ended.
-        boolean lasting = !excused && callers.atPeak() && (callers.change() > 0 || arrivals.change() > 0);
+        double proof = now - liftedAt < RETURNS_WITHIN ? 0 : PASSING_BURST;
+        boolean lasting = !excused && asked && callers.atPeak();
         boolean isLate = lasting && tooLong && now - lateSince >= proof;
         boolean isCrowding = lasting
-                && server.standing() >= proof
+                && server.pressed() >= proof
                 && server.expectedWait() > THREAD_WAIT
                 && crowding.othersAsk()
                 && crowding.includes(flow);
@@ -99,17 +100,17 @@ final class FlowWatch {
     /** Why its requests have lately been refused, if they have. */
     @Nullable
     String refusing() {
-        return latest != null && now - lastRefusal < REPORTED ? latest.reason() : null;
+        return latest != null && now - lastRefusal < RETURNS_WITHIN ? latest.reason() : null;
     }
 
     private void measure(double seconds, FlowReading flow, ServerLoad server) {
         FlowReading last = before == null ? flow : before;
         before = flow;
+        backlog = server.backlog();
         now += Math.min(seconds, RequestThreads.LONGEST_STEP);
         // Those who have timed out still count, or a short timeout would keep any queue from growing.
         long unanswered = flow.arrived() - flow.served() - flow.refused();
         callers.add(now, flow.held() + unanswered + server.backlog());
-        arrivals.add(now, flow.arrived());
         service.add(now, seconds, Math.max(0, flow.served() - last.served()), flow);
         if (flow.refused() + flow.wouldRefuse() > last.refused() + last.wouldRefuse()) {
             lastRefusal = now;

@@ -19,6 +19,9 @@ public final class RequestThreads {
     /** The longest step of time that counts. The rest was a pause of the JVM, which is no overload. */
     static final double LONGEST_STEP = 0.25;
 
+    /** How many seconds others may wait for a thread. It is a liveness probe's default timeout in Kubernetes. */
+    static final double THREAD_WAIT = 1;
+
     private static final double FLOWS_REMEMBERED = 10;
     private static final int MOST_MARKS = 1024;
 
@@ -46,7 +49,8 @@ public final class RequestThreads {
 
     // The ticking thread's own.
     private final Deque<Mark> marks = new ArrayDeque<>();
-    private final Trend starts = new Trend();
+    private final Trend starts = new Trend(1);
+    private final Trend backlogs = new Trend(1);
     private long lastTick;
     private final List<FlowReading> atPools = new ArrayList<>();
     private volatile double now;
@@ -92,18 +96,22 @@ public final class RequestThreads {
         long begun = started.sum();
         int backlog = Math.max(0, use.tasks() - use.threads());
         starts.add(now, begun);
+        backlogs.add(now, backlog);
         while (!marks.isEmpty() && (backlog == 0 || marks.getFirst().arrived <= begun)) {
             marks.removeFirst();
         }
         if (backlog > 0 && marks.size() < MOST_MARKS) {
             marks.addLast(new Mark(now, begun + backlog));
         }
+        double expectedWait = backlog / Math.max(0.001, (double) starts.change());
+        boolean pressed =
+                backlog > 0 && crowding.ofMostThreads() && (backlogs.change() > 0 || expectedWait > THREAD_WAIT);
         load = new ServerLoad(
                 use.threads(),
                 backlog,
-                backlog > 0 && crowding.ofMostThreads() ? load.standing() + seconds : 0,
+                pressed ? load.pressed() + seconds : 0,
                 marks.isEmpty() ? 0 : now - marks.getFirst().time,
-                backlog / Math.max(0.001, (double) starts.change()),
+                expectedWait,
                 crowding);
     }
 }

@@ -8,7 +8,7 @@ final class ServiceRate {
     private static final double MEMORY = 3;
     private static final double SHORTEST_STALL = 1;
 
-    private final Trend lastSecond = new Trend();
+    private final Trend lastSecond = new Trend(1);
     private long total;
 
     // While callers waited.

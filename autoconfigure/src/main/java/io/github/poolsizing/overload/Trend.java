@@ -3,16 +3,21 @@ package io.github.poolsizing.overload;
 import java.util.ArrayDeque;
 import java.util.Deque;
 
-/** How a number has changed over the last second. It holds one value for each tick of that second. */
+/** How a number has changed over the last seconds. It holds one value for each tick of that time. */
 final class Trend {
 
     private record Value(double time, long value) {}
 
     private final Deque<Value> values = new ArrayDeque<>();
+    private final double seconds;
+
+    Trend(double seconds) {
+        this.seconds = seconds;
+    }
 
     void add(double time, long value) {
         values.addLast(new Value(time, value));
-        while (time - values.getFirst().time > 1) {
+        while (time - values.getFirst().time > seconds) {
             values.removeFirst();
         }
     }

@@ -37,8 +37,7 @@ public final class RequestFilter extends OncePerRequestFilter implements Ordered
     @Override
     protected void doFilterInternal(HttpServletRequest request, HttpServletResponse response, FilterChain chain)
             throws ServletException, IOException {
-        boolean refusable =
-                !isProbe(request) && !String.valueOf(request.getRequestURI()).contains("/actuator/");
+        boolean refusable = !isProbe(request) && !(request.getRequestURI() + "/").contains("/actuator/");
         Flow.enterRequest(refusable, threads.requestStarted());
         try {
             chain.doFilter(request, response);

@@ -7,6 +7,7 @@ import io.github.poolsizing.gate.FlowReading;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
+import java.util.Random;
 import java.util.Set;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -125,6 +126,89 @@ class FlowWatchTest {
     }
 
     @Test
+    void soIsOneThatASmallBurstAndAHiccupFollow() {
+        maxWait = 30;
+        probed = true;
+        arrive(1000);
+        run(4, 40);
+        arrive(70);
+        run(3, 40);
+        stall(1, 40);
+        run(30, 40);
+
+        assertThat(waiting).hasSizeLessThan(5);
+        assertThat(refused).isZero();
+    }
+
+    @ParameterizedTest
+    @ValueSource(longs = {1, 2, 3, 4, 5})
+    void soIsOneBesideRandomTraffic(long seed) {
+        Random random = new Random(seed);
+        maxWait = 30;
+        probed = true;
+        arrive(1000);
+        for (int i = 0; i < 90 / STEP; i++) {
+            arrive((int) random.doubles(100).filter(chance -> chance < 0.04).count());
+            run(STEP, 0);
+        }
+
+        assertThat(backlog).isEmpty();
+        assertThat(refused).isZero();
+    }
+
+    @Test
+    void soIsOneWhoseConnectionsComeBackTogether() {
+        maxWait = 30;
+        probed = true;
+        stall(0.95, 600);
+        run(0.25, 600);
+        for (int i = 0; i < 10; i++) {
+            stall(0.9, 0);
+            run(0.1, 0);
+        }
+
+        assertThat(refused).isZero();
+    }
+
+    @Test
+    void soIsOneThatComesSomeTimeAfterAnOverload() {
+        maxWait = 30;
+        probed = true;
+        run(35, 200);
+        run(15, 40);
+        long before = refused;
+        run(1, 900);
+        run(40, 40);
+
+        assertThat(before).isPositive();
+        assertThat(refused).isEqualTo(before);
+    }
+
+    @Test
+    void anOverloadThatBeginsWhileABurstDrainsIsFound() {
+        maxWait = 30;
+        probed = true;
+        arrive(1000);
+        run(3, 40);
+        run(2, 200);
+
+        assertThat(backlog).isEmpty();
+    }
+
+    @Test
+    void clientsThatWaitForTheirAnswersOutliveAHiccup() {
+        maxWait = 30;
+        closedLoop = true;
+        probed = true;
+        arrive(280);
+        run(10, 0);
+        stall(0.3, 0);
+        run(10, 0);
+
+        assertThat(refused).isZero();
+    }
+
+    @Test
     void aStandingQueueWithinMaxWaitIsNoOverload() {
         maxWait = 6;
         closedLoop = true;
@@ -138,9 +222,7 @@ class FlowWatchTest {
     void aDatabaseThatIsBackWithinMaxWaitCostsNoRequest() {
         maxWait = 30;
         run(5, 60);
-        capacity = 0;
-        run(20, 60);
-        capacity = 100;
+        stall(20, 60);
         run(40, 60);
 
         assertThat(waiting).hasSizeLessThan(5);
@@ -247,6 +329,12 @@ class FlowWatchTest {
             arrive((int) Math.round(perSecond * STEP));
             step(STEP);
         }
+    }
+
+    private void stall(double seconds, int perSecond) {
+        capacity = 0;
+        run(seconds, perSecond);
+        capacity = 100;
     }
 
     private void arrive(int requests) {
