@@ -153,11 +153,12 @@ public final class DatabaseMonitor {
 
     /** Pools can start faster than the unused ones are closed, and would then overrun the server. */
     private void awaitRoomAmongSiblings() {
-        long end = System.nanoTime()
-                + Math.min(SIBLINGS_CLOSE.toNanos(), pool.connectionTimeout().toNanos() / 4);
+        long start = System.nanoTime();
+        long longest =
+                Math.min(SIBLINGS_CLOSE.toNanos(), pool.connectionTimeout().toNanos() / 4);
         while (use.adaptive()
-                && siblings.at(place).aboutToMakeRoom()
-                && System.nanoTime() - end < 0
+                && !siblings.at(place).wakes(use, System.nanoTime() - start)
+                && System.nanoTime() - start < longest
                 && !Thread.currentThread().isInterrupted()) {
             LockSupport.parkNanos(LOOK_AGAIN.toNanos() / 10);
         }

@@ -9,6 +9,8 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Function;
+import java.util.function.ToLongFunction;
 
 /** The pools of one application on one server. They divide the application's share by what each holds or is opening. */
 final class PoolGroup {
@@ -19,10 +21,18 @@ final class PoolGroup {
     /** Longer than the time between two looks at the gate. */
     private static final long UNUSED = Duration.ofMillis(200).toNanos();
 
+    /** Pools that have not begun to close by then are in use. They stay within their parts, whatever they claim. */
+    private static final long UNUSED_CLOSE = UNUSED + Duration.ofMillis(100).toNanos();
+
     private record Holder(PoolUse pool, int open, int fillsTo, long unusedFor) {
 
+        /** One that has none open is logging in. */
+        int held() {
+            return Math.max(1, open);
+        }
+
         int claimed() {
-            return Math.max(open, fillsTo);
+            return Math.max(held(), fillsTo);
         }
     }
 
@@ -49,12 +59,13 @@ final class PoolGroup {
         return oneBudget;
     }
 
-    /** The most that this pool may hold beside the others. */
+    /** The most that this pool may hold beside the others. Holders that cannot finish go before the others' floors. */
     synchronized long partOf(PoolUse pool) {
-        return pools.size() < 2
-                ? Integer.MAX_VALUE
-                : FairShare.of(
-                        read().share, others(pool).stream().map(Holder::claimed).toList());
+        if (pools.size() < 2) {
+            return Integer.MAX_VALUE;
+        }
+        Function<Holder, Integer> counted = pool.locked() ? Holder::held : Holder::claimed;
+        return FairShare.of(read().share, others(pool).stream().map(counted).toList());
     }
 
     synchronized Demand demand(PoolUse pool, int open, int peak, boolean waited, int baseline, boolean borrows) {
@@ -86,12 +97,26 @@ final class PoolGroup {
                 && read().closing.contains(pool);
     }
 
+    /** Whether a pool without connections may open one, after so many nanoseconds of asking. If so, it counts at once. */
+    synchronized boolean wakes(PoolUse pool, long waited) {
+        if (pools.size() > 1 && !pool.holds()) {
+            if (read().aboutToMakeRoom(waited)) {
+                return false;
+            }
+            readAt = System.nanoTime() - FRESH; // several pools can wake within one reading's life
+            if (read().aboutToMakeRoom(waited)) {
+                return false;
+            }
+        }
+        pool.wake();
+        return true;
+    }
+
     /** Whether more pools than would fit as plain ones hold the whole share, and some of them are free to close. */
-    synchronized boolean aboutToMakeRoom() {
-        readAt = System.nanoTime() - FRESH; // several pools can wake within one reading's life
-        return pools.size() > 1
-                && (long) read().holders.size() * Sizing.HIKARI_DEFAULT > share
-                && holders.stream().mapToLong(Holder::claimed).sum() > share
+    private boolean aboutToMakeRoom(long waited) {
+        ToLongFunction<Holder> counted = waited < UNUSED_CLOSE ? Holder::claimed : Holder::held;
+        return (long) holders.size() * Sizing.HIKARI_DEFAULT > share
+                && holders.stream().mapToLong(counted).sum() > share
                 && holders.stream().anyMatch(holder -> holder.pool().couldClose());
     }
 
@@ -100,8 +125,8 @@ final class PoolGroup {
         if (now - readAt >= FRESH) {
             readAt = now;
             holders = pools.stream()
+                    .filter(PoolUse::holds)
                     .map(pool -> new Holder(pool, pool.open(), pool.fillsTo(), now - pool.usedAt()))
-                    .filter(holder -> holder.open() > 0)
                     .sorted(Comparator.comparingLong(Holder::unusedFor))
                     .toList();
             Optional<PoolUse> latest = pools.stream()

@@ -3,12 +3,16 @@ package io.github.poolsizing.fleet;
 import io.github.poolsizing.hikari.GatedPool;
 import io.github.poolsizing.sizing.Declared;
 import io.github.poolsizing.sizing.PoolSettings;
+import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Stream;
 
 /** How much a pool holds and has used, for its own censuses and for its siblings. Times are as {@link System#nanoTime}. */
 final class PoolUse {
+
+    /** A pool that was woken and has no connection after this long without a caller has failed to connect. */
+    private static final long WAKING = Duration.ofSeconds(2).toNanos();
 
     private final GatedPool pool;
     private final int floor;
@@ -19,6 +23,7 @@ final class PoolUse {
     private volatile long usedAt = System.nanoTime();
     private volatile long countedAt = System.nanoTime();
     private volatile boolean closed;
+    private volatile boolean woken;
     private volatile boolean adaptive;
 
     PoolUse(GatedPool pool, PoolSettings settings, FreeSlots freeSlots) {
@@ -60,6 +65,22 @@ final class PoolUse {
     /** The pool keeps no connection until it is used again. */
     void close() {
         closed = true;
+        woken = false;
+    }
+
+    /** A caller is about to open the pool's first connection. */
+    void wake() {
+        usedAt = System.nanoTime();
+        woken = true;
+    }
+
+    /** Whether it has a connection, or is opening its first. */
+    boolean holds() {
+        return open() > 0 || (woken && System.nanoTime() - usedAt < WAKING);
+    }
+
+    boolean locked() {
+        return pool.gate().locked();
     }
 
     boolean closed() {
@@ -75,7 +96,8 @@ final class PoolUse {
      * tick, and all that are held below their floor return to it at once.
      */
     int fillsTo() {
-        return adaptive ? Math.min(mostKeptIdle, Math.max(floor, pool.capacity().maximum())) : 0;
+        long kept = (long) mostKeptIdle + pool.gate().admitted();
+        return adaptive ? (int) Math.min(kept, Math.max(floor, pool.capacity().maximum())) : 0;
     }
 
     /** Equal for pools whose settings give them the same budget. */

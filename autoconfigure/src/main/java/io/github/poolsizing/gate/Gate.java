@@ -248,6 +248,15 @@ public final class Gate {
         return admission.counts(clock.nanos()).connecting() > 0;
     }
 
+    /** Whether every holder's thread waits for a further connection. */
+    public boolean locked() {
+        if (waiting() == 0) {
+            return false;
+        }
+        LeaseCounts counts = admission.counts(clock.nanos());
+        return counts.out() > 0 && counts.blocked() == counts.out();
+    }
+
     /** The ceiling, or after a cut as many more as the holders from before it may need in order to finish. */
     public int hardLimit() {
         return admission.lockedGet(admission::hardLimit);

@@ -15,8 +15,11 @@ import java.sql.Statement;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
+import org.springframework.jdbc.support.JdbcUtils;
 
 /** Many pools of one application on a server with 100 slots. */
 class TenantsTest {
@@ -75,6 +78,50 @@ class TenantsTest {
         }
         assertThat(busy).allSatisfy(crowd -> assertThat(crowd.failures()).isEmpty());
         assertThat(server.refusals()).isZero();
+    }
+
+    @Test
+    void tenantsThatWakeTogetherDoNotOverrunTheServer() throws SQLException {
+        register(150);
+        for (HikariDataSource pool : tenants.subList(0, 70)) {
+            request(pool);
+        }
+
+        Queue<HikariDataSource> asleep = new ConcurrentLinkedQueue<>(tenants.subList(70, 150));
+        try (Crowd job = Crowd.of(80, 1, () -> request(asleep.remove()))) {
+            assertThat(job.finish().failures()).isEmpty();
+        }
+        assertThat(server.refusals()).isZero();
+    }
+
+    @Test
+    void aTenantMayNestWhileTooManyAreBusyForTheirFloors() throws SQLException {
+        register(50);
+        HikariDataSource nesting = tenants.get(0);
+        nesting.setConnectionTimeout(5000);
+        request(nesting);
+        await().until(() -> app.report("tenant0").size().ceiling() == 10);
+
+        List<Connection> held = new ArrayList<>();
+        try {
+            for (HikariDataSource pool : tenants.subList(1, 50)) {
+                held.add(pool.getConnection());
+            }
+            // A census that is due would allow one more. After this one, the next is over a minute away.
+            eventually()
+                    .pollInterval(Duration.ofMillis(20))
+                    .during(Duration.ofSeconds(4))
+                    .until(() -> {
+                        request(nesting);
+                        return app.report("tenant0").size().ceiling() == 1;
+                    });
+
+            held.add(nesting.getConnection());
+            request(nesting);
+            assertThat(server.refusals()).isZero();
+        } finally {
+            held.forEach(JdbcUtils::closeConnection);
+        }
     }
 
     @Test

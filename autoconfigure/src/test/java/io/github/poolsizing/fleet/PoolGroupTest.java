@@ -1,0 +1,91 @@
+package io.github.poolsizing.fleet;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.zaxxer.hikari.HikariDataSource;
+import io.github.poolsizing.hikari.GatedPool;
+import io.github.poolsizing.settings.Settings;
+import io.github.poolsizing.sizing.Demand;
+import io.github.poolsizing.sizing.Input;
+import io.github.poolsizing.sizing.Member;
+import io.github.poolsizing.sizing.Observed;
+import io.github.poolsizing.sizing.Occupancy;
+import io.github.poolsizing.sizing.PoolSettings;
+import io.github.poolsizing.sizing.Server;
+import java.time.Duration;
+import java.util.List;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.springframework.mock.env.MockEnvironment;
+
+/** Twelve pools without connections, each with a floor of 2, and a share of 9. */
+class PoolGroupTest {
+
+    private static final long LONG_ENOUGH = Duration.ofMillis(300).toNanos();
+
+    private final PoolSettings settings =
+            Settings.read(new MockEnvironment()).forPool("dataSource", new HikariDataSource(), null);
+    private final FreeSlots freeSlots = new FreeSlots(settings.declared());
+    private final List<PoolUse> pools = Stream.generate(this::pool).limit(12).toList();
+    private final PoolGroup group = new PoolGroup(pools);
+
+    @BeforeEach
+    void takeACensus() {
+        Server server = new Server(
+                Input.unknown(""),
+                Input.of(100, ""),
+                Input.of(3, ""),
+                Input.of(20, "the account's limit"),
+                Input.unknown(""),
+                Input.unknown(""),
+                Input.unknown(""),
+                Input.of(false, ""));
+        freeSlots.counted(
+                new Occupancy(5, 5, 0, 5, List.of(new Member(null, true, true, 5, null, true))),
+                new Demand(5, 5, true, 10, false, 5, 1, 1),
+                new Observed(server, Input.of(1, "counted"), 1, 1),
+                false,
+                0);
+        assertThat(freeSlots.share()).isEqualTo(9);
+    }
+
+    @Test
+    void poolsThatAreStillLoggingInCountWithTheirFloors() {
+        assertThat(wakeAll(0)).isEqualTo(5);
+        assertThat(group.partOf(pools.get(0))).isEqualTo(1);
+    }
+
+    @Test
+    void floorsHoldNobodyBackOnceUnusedPoolsHaveHadTimeToClose() {
+        assertThat(wakeAll(LONG_ENOUGH)).isEqualTo(10);
+    }
+
+    @Test
+    void aSecondCallerOfAWakingPoolDoesNotWait() {
+        wakeAll(0);
+
+        assertThat(group.wakes(pools.get(0), 0)).isTrue();
+        assertThat(group.wakes(pools.get(11), 0)).isFalse();
+    }
+
+    @Test
+    void aPoolThatClosesMakesRoom() {
+        wakeAll(0);
+        pools.get(0).close();
+
+        assertThat(new PoolGroup(pools).wakes(pools.get(11), 0)).isTrue();
+    }
+
+    private long wakeAll(long waited) {
+        return pools.stream().filter(pool -> group.wakes(pool, waited)).count();
+    }
+
+    private PoolUse pool() {
+        HikariDataSource source = new HikariDataSource();
+        source.setMaximumPoolSize(1);
+        PoolUse use = new PoolUse(new GatedPool(source), settings, freeSlots);
+        use.setAdaptive(true);
+        return use;
+    }
+}
