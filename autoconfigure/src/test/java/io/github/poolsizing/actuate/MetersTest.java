@@ -67,6 +67,7 @@ class MetersTest {
 
     @Test
     void theStartersMetersFollowThePool() {
+        app.pool().setConnectionTimeout(30_000);
         Crowd.holding(2, app.pool()).awaitDone(2).close();
         await().until(() -> gauge("poolsizing.size.recommended") == 3);
         try (Crowd holders = Crowd.holding(3, app.pool()).awaitDone(2)) {

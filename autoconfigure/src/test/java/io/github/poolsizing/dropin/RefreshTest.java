@@ -75,10 +75,12 @@ class RefreshTest extends DropInFixture {
         }
     }
 
+    /** A finding's gauge exists only if it was once present, as some are for a moment after a start. */
     private static List<Meter.Id> ownMeters(App app) {
         return app.context().getBean(MeterRegistry.class).getMeters().stream()
                 .map(Meter::getId)
-                .filter(id -> id.getName().startsWith("poolsizing."))
+                .filter(id ->
+                        id.getName().startsWith("poolsizing.") && !id.getName().equals("poolsizing.finding"))
                 .toList();
     }
 }

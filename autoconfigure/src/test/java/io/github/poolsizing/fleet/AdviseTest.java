@@ -16,6 +16,7 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
+import org.springframework.context.Lifecycle;
 
 /** In advise mode the application does not notice that the starter borrows from its pool. */
 class AdviseTest {
@@ -51,11 +52,14 @@ class AdviseTest {
                 App app = App.start(database, ADVISE, HIKARI + "minimum-idle=" + minimumIdle)) {
             // HikariCP's housekeeper runs once soon after the start, and would add an idle connection beside a busy
             // one.
+            Lifecycle tuning = app.context().getBean("poolSizingLifecycle", Lifecycle.class);
+            tuning.stop(); // a census may take the connection of an application that is quiet
             app.execute("select 1");
-            eventually().pollDelay(Duration.ofMillis(200)).until(() -> database.connections() == 1 + 1);
+            eventually().pollDelay(Duration.ofSeconds(1)).until(() -> database.connections() == 1 + 1);
 
-            assertThat(Crowd.of(1, 80, () -> app.execute(SQL)).finish().failures())
-                    .isEmpty();
+            Crowd caller = Crowd.of(1, 80, () -> app.execute(SQL));
+            tuning.start();
+            assertThat(caller.finish().failures()).isEmpty();
             assertThat(database.connections()).as("with the blocker").isEqualTo(1 + 1);
         }
     }

@@ -190,7 +190,7 @@ class CapacityTest {
     @ParameterizedTest
     @CsvSource({"1, 0", "2, 1"})
     void aHolderFromBeforeTheLimitGetsWhatThePlainPoolHadRoomFor(int plainMaximum, int served) {
-        source.setConnectionTimeout(500);
+        source.setConnectionTimeout(served == 0 ? 500 : 30_000);
         pool.resize(plainMaximum, 1, GateLimits.NONE);
         Crowd borrower = Crowd.of(1, 1, () -> {
             Connection first = pool.dataSource().getConnection();

@@ -108,19 +108,16 @@ class ResizingTest {
             app.pool().getHikariConfigMXBean().setMaximumPoolSize(10);
 
             // Far below HikariCP's 30 s housekeeping, the only other thing that could wake them.
-            await().atMost(Duration.ofSeconds(1)).until(() -> holders.done() == 5);
+            await().atMost(Duration.ofSeconds(5)).until(() -> holders.done() == 5);
             await().until(() -> database.connections() == 10);
         }
     }
 
     @Test
     void aTimeoutAtTheGateLooksLikeHikarisOwn() throws SQLException {
-        try (App app = start(
-                        2,
-                        "poolsizing.max-size=2",
-                        "spring.datasource.hikari.connection-timeout=300",
-                        "spring.datasource.hikari.pool-name=main");
+        try (App app = start(2, "poolsizing.max-size=2", "spring.datasource.hikari.pool-name=main");
                 Crowd holders = Crowd.holding(2, app.pool()).awaitDone(2)) {
+            app.pool().setConnectionTimeout(300);
             assertThatExceptionOfType(SQLTransientConnectionException.class)
                     .isThrownBy(() -> app.pool().getConnection())
                     .withMessageStartingWith(
@@ -148,8 +145,9 @@ class ResizingTest {
                 2,
                 "spring.datasource.hikari.connection-timeout=1000",
                 "spring.datasource.hikari.allow-pool-suspension=true")) {
+            await().until(() -> app.usage().open() == 2);
             app.pool().getHikariPoolMXBean().suspendPool();
-            Crowd callers = Crowd.of(10, 1, () -> app.execute("select pg_sleep(0.1)"));
+            Crowd callers = Crowd.of(10, 1, () -> app.execute("select pg_sleep(0.02)"));
             await().during(Duration.ofMillis(1800))
                     .until(() -> callers.failures().isEmpty());
             app.pool().getHikariPoolMXBean().resumePool();

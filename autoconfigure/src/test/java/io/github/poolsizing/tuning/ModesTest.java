@@ -45,7 +45,8 @@ class ModesTest {
 
     @Test
     void adaptiveShrinksToItsPeakAndComesBackWhenCallersQueue() throws SQLException {
-        try (App app = App.start(database, TEN_CORES, SHORT_WINDOW).warm();
+        try (App app = App.start(database, TEN_CORES, "poolsizing.peak.window=8s")
+                        .warm();
                 Crowd steady = Crowd.of(4, () -> app.execute("select pg_sleep(0.02)"))) {
             await().until(() -> database.connections() == 20);
             Set<Integer> before = database.pids();
@@ -61,7 +62,7 @@ class ModesTest {
             assertThat(app.report().decisions())
                     .extracting(PoolReport.Change::reason)
                     .contains(
-                            "at most 4 in use for 3s, plus 25% headroom",
+                            "at most 4 in use for 8s, plus 25% headroom",
                             "callers needed more connections than were open");
             assertThat(steady.failures()).isEmpty();
         }

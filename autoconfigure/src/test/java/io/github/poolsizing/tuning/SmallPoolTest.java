@@ -78,14 +78,15 @@ class SmallPoolTest {
     @Test
     void growsWhileThatPaysAndShowsTheCurve() {
         try (Crowd requests = Crowd.of(24, () -> app.execute("select pg_sleep(0.03)"))) {
+            await().atMost(Duration.ofSeconds(60))
+                    .untilAsserted(() -> assertThat(app.report().curve())
+                            .extracting(PoolReport.Point::size)
+                            .hasSizeGreaterThan(1)
+                            .isSorted());
             await().atMost(Duration.ofSeconds(60)).until(() -> database.connections() >= 20);
             await().atMost(Duration.ofSeconds(60))
                     .until(() -> app.report().decisions().stream()
                             .anyMatch(change -> change.of().equals("limit") && change.to() > 10));
-            assertThat(app.report().curve())
-                    .extracting(PoolReport.Point::size)
-                    .hasSizeGreaterThan(1)
-                    .isSorted();
             assertThat(requests.failures()).isEmpty();
         }
     }
