@@ -74,8 +74,9 @@ final class FlowWatch {
             lateSince = now - lastLate > GAP ? now : lateSince;
             lastLate = now;
         }
-        double proof = now - liftedAt < RETURNS_WITHIN ? 0 : PASSING_BURST;
-        boolean lasting = !excused && asked && callers.atPeak();
+        boolean proven = now - liftedAt < RETURNS_WITHIN;
+        double proof = proven ? 0 : PASSING_BURST;
+        boolean lasting = !excused && asked && (proven || callers.atPeak());
         boolean isLate = lasting && tooLong && now - lateSince >= proof;
         boolean isCrowding = lasting
                 && server.pressed() >= proof

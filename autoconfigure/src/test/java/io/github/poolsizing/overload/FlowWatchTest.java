@@ -282,6 +282,24 @@ class FlowWatchTest {
     }
 
     @Test
+    void soDoesOneOfClientsThatPauseAtRandom() {
+        Random random = new Random(1);
+        maxWait = 30;
+        probed = true;
+        int longest = 0;
+        int unrefused = 0;
+        for (int i = 0; i < 600 / STEP; i++) {
+            int pausing = 500 - waiting.size() - backlog.size();
+            arrive((int) random.doubles(pausing).filter(chance -> chance < 0.3).count());
+            run(STEP, 0);
+            unrefused = quota == null && refused > 0 ? unrefused + 1 : 0;
+            longest = Math.max(longest, unrefused);
+        }
+
+        assertThat(longest * STEP).isBetween(STEP, 1.2);
+    }
+
+    @Test
     void inAnOutageAFlowKeepsAsManyWaitersAsLeaveThreadsToOthers() {
         maxWait = 30;
         probed = true;
