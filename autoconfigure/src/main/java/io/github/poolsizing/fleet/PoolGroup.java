@@ -24,11 +24,15 @@ final class PoolGroup {
     /** Pools that have not begun to close by then are in use. They stay within their parts, whatever they claim. */
     private static final long UNUSED_CLOSE = UNUSED + Duration.ofMillis(100).toNanos();
 
-    private record Holder(PoolUse pool, int open, int fillsTo, long unusedFor) {
+    private record Holder(PoolUse pool, int open, int lends, int fillsTo, long unusedFor) {
 
         /** One that has none open is logging in. */
         int held() {
-            return Math.max(1, open);
+            return Math.max(1, Math.max(open, lends));
+        }
+
+        boolean maySoonClose() {
+            return open == 0 || pool.couldClose();
         }
 
         int claimed() {
@@ -64,8 +68,11 @@ final class PoolGroup {
         if (pools.size() < 2) {
             return Integer.MAX_VALUE;
         }
-        Function<Holder, Integer> counted = pool.locked() ? Holder::held : Holder::claimed;
-        return FairShare.of(read().share, others(pool).stream().map(counted).toList());
+        return pool.locked() ? readAfresh().partBeside(pool, Holder::held) : read().partBeside(pool, Holder::claimed);
+    }
+
+    private long partBeside(PoolUse pool, Function<Holder, Integer> counted) {
+        return FairShare.of(share, others(pool).stream().map(counted).toList());
     }
 
     synchronized Demand demand(PoolUse pool, int open, int peak, boolean waited, int baseline, boolean borrows) {
@@ -99,25 +106,26 @@ final class PoolGroup {
 
     /** Whether a pool without connections may open one, after so many nanoseconds of asking. If so, it counts at once. */
     synchronized boolean wakes(PoolUse pool, long waited) {
-        if (pools.size() > 1 && !pool.holds()) {
-            if (read().aboutToMakeRoom(waited)) {
-                return false;
-            }
-            readAt = System.nanoTime() - FRESH; // several pools can wake within one reading's life
-            if (read().aboutToMakeRoom(waited)) {
-                return false;
-            }
+        boolean newcomer = pools.size() > 1 && !pool.holds();
+        if (newcomer && (read().aboutToMakeRoom(waited) || readAfresh().aboutToMakeRoom(waited))) {
+            return false;
         }
         pool.wake();
         return true;
     }
 
-    /** Whether more pools than would fit as plain ones hold the whole share, and some of them are free to close. */
+    /** Whether more pools than would fit as plain ones hold the whole share, and some of them may soon close. */
     private boolean aboutToMakeRoom(long waited) {
         ToLongFunction<Holder> counted = waited < UNUSED_CLOSE ? Holder::claimed : Holder::held;
         return (long) holders.size() * Sizing.HIKARI_DEFAULT > share
                 && holders.stream().mapToLong(counted).sum() > share
-                && holders.stream().anyMatch(holder -> holder.pool().couldClose());
+                && holders.stream().anyMatch(Holder::maySoonClose);
+    }
+
+    /** For giving slots away, which can happen several times within one reading's life. */
+    private PoolGroup readAfresh() {
+        readAt = System.nanoTime() - FRESH;
+        return read();
     }
 
     private PoolGroup read() {
@@ -126,7 +134,7 @@ final class PoolGroup {
             readAt = now;
             holders = pools.stream()
                     .filter(PoolUse::holds)
-                    .map(pool -> new Holder(pool, pool.open(), pool.fillsTo(), now - pool.usedAt()))
+                    .map(pool -> new Holder(pool, pool.open(), pool.lends(), pool.fillsTo(), now - pool.usedAt()))
                     .sorted(Comparator.comparingLong(Holder::unusedFor))
                     .toList();
             Optional<PoolUse> latest = pools.stream()

@@ -11,7 +11,7 @@ import java.util.stream.Stream;
 /** How much a pool holds and has used, for its own censuses and for its siblings. Times are as {@link System#nanoTime}. */
 final class PoolUse {
 
-    /** A pool that was woken and has no connection after this long without a caller has failed to connect. */
+    /** A pool that was woken counts for this long, even if it has neither a caller nor a connection. */
     private static final long WAKING = Duration.ofSeconds(2).toNanos();
 
     private final GatedPool pool;
@@ -76,7 +76,12 @@ final class PoolUse {
 
     /** Whether it has a connection, or is opening its first. */
     boolean holds() {
-        return open() > 0 || (woken && System.nanoTime() - usedAt < WAKING);
+        return open() > 0 || lends() > 0 || (woken && System.nanoTime() - usedAt < WAKING);
+    }
+
+    /** Callers that have a connection or are promised one. A pool that only advises promises nothing. */
+    int lends() {
+        return adaptive ? pool.gate().admitted() : 0;
     }
 
     boolean locked() {
@@ -96,7 +101,7 @@ final class PoolUse {
      * tick, and all that are held below their floor return to it at once.
      */
     int fillsTo() {
-        long kept = (long) mostKeptIdle + pool.gate().admitted();
+        long kept = (long) mostKeptIdle + lends();
         return adaptive ? (int) Math.min(kept, Math.max(floor, pool.capacity().maximum())) : 0;
     }
 

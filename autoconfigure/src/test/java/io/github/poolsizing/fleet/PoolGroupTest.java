@@ -3,6 +3,7 @@ package io.github.poolsizing.fleet;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.zaxxer.hikari.HikariDataSource;
+import io.github.poolsizing.gate.GateLimits;
 import io.github.poolsizing.hikari.GatedPool;
 import io.github.poolsizing.settings.Settings;
 import io.github.poolsizing.sizing.Demand;
@@ -27,7 +28,10 @@ class PoolGroupTest {
     private final PoolSettings settings =
             Settings.read(new MockEnvironment()).forPool("dataSource", new HikariDataSource(), null);
     private final FreeSlots freeSlots = new FreeSlots(settings.declared());
-    private final List<PoolUse> pools = Stream.generate(this::pool).limit(12).toList();
+    private final List<GatedPool> gated = Stream.generate(() -> new GatedPool(new HikariDataSource()))
+            .limit(12)
+            .toList();
+    private final List<PoolUse> pools = gated.stream().map(this::use).toList();
     private final PoolGroup group = new PoolGroup(pools);
 
     @BeforeEach
@@ -77,14 +81,24 @@ class PoolGroupTest {
         assertThat(new PoolGroup(pools).wakes(pools.get(11), 0)).isTrue();
     }
 
+    @Test
+    void aSlowLoginCountsThoughThePoolLooksUnused() throws Exception {
+        wakeAll(0);
+        for (int i = 0; i < 5; i++) {
+            gated.get(i).gate().acquire(LONG_ENOUGH);
+            pools.get(i).close();
+        }
+
+        assertThat(new PoolGroup(pools).wakes(pools.get(11), 0)).isFalse();
+    }
+
     private long wakeAll(long waited) {
         return pools.stream().filter(pool -> group.wakes(pool, waited)).count();
     }
 
-    private PoolUse pool() {
-        HikariDataSource source = new HikariDataSource();
-        source.setMaximumPoolSize(1);
-        PoolUse use = new PoolUse(new GatedPool(source), settings, freeSlots);
+    private PoolUse use(GatedPool pool) {
+        pool.resize(1, 1, GateLimits.fixed(1, 1, 1));
+        PoolUse use = new PoolUse(pool, settings, freeSlots);
         use.setAdaptive(true);
         return use;
     }
