@@ -16,6 +16,7 @@ import java.sql.SQLException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.CountDownLatch;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
@@ -51,8 +52,17 @@ class HibernateTest {
             // A listener's transaction begins before any of its code runs, so its caller is named.
             String place = way.contains("listener") ? getClass().getName() : "com.acme.orders.Orders";
             Orders orders = app.context().getBean(Orders.class);
+            // The first holders have 200 ms to nest. Loading classes and starting threads must not fall in that time.
+            request.accept(orders);
+            app.tuner().pool().gate().forgetNesting(Duration.ZERO);
+            CountDownLatch started = new CountDownLatch(200);
 
-            Crowd crowd = Crowd.of(200, 3, () -> request.accept(orders)).finish();
+            Crowd crowd = Crowd.of(200, 3, () -> {
+                        started.countDown();
+                        started.await();
+                        request.accept(orders);
+                    })
+                    .finish();
 
             assertThat(crowd.failures()).as(way).isEmpty();
             assertThat(app.usage().timeouts()).isZero();
