@@ -31,8 +31,9 @@ final class PoolGroup {
             return Math.max(1, Math.max(open, lends));
         }
 
-        boolean maySoonClose() {
-            return open == 0 || pool.couldClose();
+        /** By closing, once it has logged in and is unused, or by shrinking to its part. */
+        boolean maySoonGiveBack() {
+            return open == 0 ? !pool.failsToConnect() : pool.couldClose() || (open > 1 && pool.adaptive());
         }
 
         int claimed() {
@@ -114,12 +115,12 @@ final class PoolGroup {
         return true;
     }
 
-    /** Whether more pools than would fit as plain ones hold the whole share, and some of them may soon close. */
+    /** Whether more pools than would fit as plain ones hold the whole share, and some may soon give slots back. */
     private boolean aboutToMakeRoom(long waited) {
         ToLongFunction<Holder> counted = waited < UNUSED_CLOSE ? Holder::claimed : Holder::held;
         return (long) holders.size() * Sizing.HIKARI_DEFAULT > share
                 && holders.stream().mapToLong(counted).sum() > share
-                && holders.stream().anyMatch(Holder::maySoonClose);
+                && holders.stream().anyMatch(Holder::maySoonGiveBack);
     }
 
     /** For giving slots away, which can happen several times within one reading's life. */

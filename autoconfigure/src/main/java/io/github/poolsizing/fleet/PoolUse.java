@@ -88,6 +88,10 @@ final class PoolUse {
         return pool.gate().locked();
     }
 
+    boolean failsToConnect() {
+        return pool.connectFailure() != null;
+    }
+
     boolean closed() {
         return closed;
     }

@@ -1,6 +1,7 @@
 package io.github.poolsizing.fleet;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.zaxxer.hikari.HikariDataSource;
 import io.github.poolsizing.gate.GateLimits;
@@ -90,6 +91,17 @@ class PoolGroupTest {
         }
 
         assertThat(new PoolGroup(pools).wakes(pools.get(11), 0)).isFalse();
+    }
+
+    @Test
+    void nobodyWaitsForPoolsThatCannotLogIn() throws Exception {
+        wakeAll(0);
+        for (GatedPool pool : gated.subList(0, 5)) {
+            assertThatThrownBy(pool.dataSource()::getConnection).hasMessageContaining("jdbcUrl is required");
+            pool.gate().acquire(LONG_ENOUGH);
+        }
+
+        assertThat(new PoolGroup(pools).wakes(pools.get(11), 0)).isTrue();
     }
 
     private long wakeAll(long waited) {

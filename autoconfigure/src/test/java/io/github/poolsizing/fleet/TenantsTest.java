@@ -55,14 +55,7 @@ class TenantsTest {
         register(300);
         List<Crowd> busy = new ArrayList<>();
         try {
-            tenants.subList(0, 5)
-                    .forEach(pool -> busy.add(Crowd.of(20, () -> {
-                        try (Connection connection = pool.getConnection();
-                                Statement statement = connection.createStatement()) {
-                            statement.execute("select 1");
-                            Thread.sleep(100);
-                        }
-                    })));
+            tenants.subList(0, 5).forEach(pool -> busy.add(Crowd.of(20, () -> hold(pool, Duration.ofMillis(100)))));
             for (HikariDataSource pool : tenants.subList(5, 300)) {
                 request(pool);
             }
@@ -91,6 +84,27 @@ class TenantsTest {
         try (Crowd job = Crowd.of(80, 1, () -> request(asleep.remove()))) {
             assertThat(job.finish().failures()).isEmpty();
         }
+        assertThat(server.refusals()).isZero();
+    }
+
+    @Test
+    void newTenantsWaitForBusyOnesToShrink() throws SQLException {
+        register(65);
+        request(tenants.get(0));
+        await().until(() -> app.report("tenant0").size().ceiling() == 10);
+
+        List<Crowd> busy = new ArrayList<>();
+        try {
+            for (HikariDataSource pool : tenants) {
+                request(pool);
+                busy.add(Crowd.of(2, () -> hold(pool, Duration.ofMillis(200))));
+            }
+            busy.forEach(crowd -> crowd.awaitDone(2));
+        } finally {
+            busy.forEach(Crowd::stop);
+            busy.forEach(Crowd::close);
+        }
+        assertThat(busy).allSatisfy(crowd -> assertThat(crowd.failures()).isEmpty());
         assertThat(server.refusals()).isZero();
     }
 
@@ -149,6 +163,14 @@ class TenantsTest {
         try (Connection connection = pool.getConnection();
                 Statement statement = connection.createStatement()) {
             statement.execute("select 1");
+        }
+    }
+
+    private static void hold(HikariDataSource pool, Duration time) throws SQLException, InterruptedException {
+        try (Connection connection = pool.getConnection();
+                Statement statement = connection.createStatement()) {
+            statement.execute("select 1");
+            Thread.sleep(time.toMillis());
         }
     }
 
