@@ -89,8 +89,14 @@ final class PoolGroup {
                 inUse(others) + 1);
     }
 
-    /** By how much this pool stretches its pause, so that all together ask as often as one. Those in use get half. */
+    /**
+     * By how much this pool stretches its pause, so that all together ask as often as one. Those in use get half. Holders
+     * that cannot finish would time out before their turn.
+     */
     synchronized int turns(PoolUse pool) {
+        if (pool.locked()) {
+            return 1;
+        }
         List<Holder> others = read().others(pool);
         boolean used = System.nanoTime() - pool.usedAt() < IN_USE;
         int inUse = inUse(others) + (used ? 1 : 0);

@@ -2,8 +2,12 @@ package io.github.poolsizing.fleet;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
+import static org.mockito.Mockito.mock;
 
 import com.zaxxer.hikari.HikariDataSource;
+import io.github.poolsizing.fixture.Crowd;
+import io.github.poolsizing.gate.Gate;
 import io.github.poolsizing.gate.GateLimits;
 import io.github.poolsizing.hikari.GatedPool;
 import io.github.poolsizing.settings.Settings;
@@ -14,6 +18,7 @@ import io.github.poolsizing.sizing.Observed;
 import io.github.poolsizing.sizing.Occupancy;
 import io.github.poolsizing.sizing.PoolSettings;
 import io.github.poolsizing.sizing.Server;
+import java.sql.Connection;
 import java.time.Duration;
 import java.util.List;
 import java.util.stream.Stream;
@@ -102,6 +107,23 @@ class PoolGroupTest {
         }
 
         assertThat(new PoolGroup(pools).wakes(pools.get(11), 0)).isTrue();
+    }
+
+    @Test
+    void aLockedPoolDoesNotWaitForItsTurnToTakeACensus() throws Exception {
+        wakeAll(0);
+        Gate gate = gated.get(0).gate();
+        assertThat(group.turns(pools.get(0))).isGreaterThan(1);
+
+        try (Crowd nesting = Crowd.of(1, 1, () -> {
+            gate.lent(gate.acquire(LONG_ENOUGH), mock(Connection.class));
+            gate.acquire(Duration.ofMinutes(1).toNanos());
+        })) {
+            await().until(gate::locked);
+            int turns = group.turns(pools.get(0));
+            nesting.interrupt();
+            assertThat(turns).isEqualTo(1);
+        }
     }
 
     private long wakeAll(long waited) {
