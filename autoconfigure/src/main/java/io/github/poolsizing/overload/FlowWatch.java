@@ -19,7 +19,8 @@ import org.jspecify.annotations.Nullable;
  * </ul>
  *
  * <p>The flow then gets a queue that it can work off in time, until it has needed no refusal for a while. Clients that
- * come back as soon as they are refused would keep that up for ever, so the quota is also lifted now and then.
+ * come back as soon as they are refused would keep that up for ever, so the quota is also lifted now and then. Just
+ * after that, it comes back without a peak or a wait.
  */
 final class FlowWatch {
 
