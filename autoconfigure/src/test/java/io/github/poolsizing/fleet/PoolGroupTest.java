@@ -110,7 +110,7 @@ class PoolGroupTest {
     }
 
     @Test
-    void aLockedPoolDoesNotWaitForItsTurnToTakeACensus() throws Exception {
+    void aLockedPoolGoesBeforeTheOthersFloorsAndTurns() throws Exception {
         wakeAll(0);
         Gate gate = gated.get(0).gate();
         assertThat(group.turns(pools.get(0))).isGreaterThan(1);
@@ -121,8 +121,10 @@ class PoolGroupTest {
         })) {
             await().until(gate::locked);
             int turns = group.turns(pools.get(0));
+            long part = group.partOf(pools.get(0));
             nesting.interrupt();
             assertThat(turns).isEqualTo(1);
+            assertThat(part).isEqualTo(9 - 4);
         }
     }
 

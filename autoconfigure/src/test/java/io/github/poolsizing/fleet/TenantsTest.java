@@ -121,7 +121,6 @@ class TenantsTest {
             for (HikariDataSource pool : tenants.subList(1, 50)) {
                 held.add(pool.getConnection());
             }
-            // A census that is due would allow one more. After this one, the next is over a minute away.
             eventually()
                     .pollInterval(Duration.ofMillis(20))
                     .during(Duration.ofSeconds(4))
