@@ -47,11 +47,14 @@ class DemandTest {
         int most = open(fleet.get(0));
         assertThat(fleet.get(0).report().explanation()).anyMatch(line -> line.contains("8 guaranteed + "));
 
-        first.stop();
+        // A pool that yields while its load trails off keeps twice the rest for 30 s. So a census passes first, and the
+        // hand-over must be done before those 30 s.
+        first.close();
+        await().during(Duration.ofSeconds(3)).until(() -> open(fleet.get(0)) > 10);
         Crowd next = load(fleet.get(1), 100);
         double guarantee = secondsUntil(() -> open(fleet.get(1)) >= 8, 30);
         double rest =
-                guarantee + secondsUntil(() -> server.connections() >= 87 - 0.1 * left && open(fleet.get(0)) <= 10, 30);
+                guarantee + secondsUntil(() -> server.connections() >= 87 - 0.1 * left && open(fleet.get(0)) <= 10, 25);
 
         Crowd third = load(fleet.get(2), 100);
         double even = secondsUntil(() -> 1.2 * open(fleet.get(2)) >= open(fleet.get(1)), 40);
