@@ -25,7 +25,7 @@ import org.jspecify.annotations.Nullable;
  * What one pool knows of its server and its fleet. It has no clock, thread or I/O, and is for one thread at a time.
  *
  * <ol>
- *   <li>After three censuses in a row have failed, the last good one no longer holds the pool back.
+ *   <li>After three censuses in a row have failed, no earlier one holds the pool back, nor does a sibling's.
  *   <li>A failed login has the limits read again. If its cause is unknown, or most connections break at once, the census
  *       is due at once, since the server may be full or another one.
  *   <li>A role's or a database's limit that starves the pool is read with each census, since it can be lifted silently.
@@ -55,6 +55,7 @@ final class Membership {
     private Optional<FleetView> fleet = Optional.empty();
     private Optional<Finding> failure = Optional.empty();
     private int failuresInARow;
+    private long failingSince;
     private boolean answered;
     private boolean countable;
     private boolean asking;
@@ -194,9 +195,10 @@ final class Membership {
                         + " poolsizing.database.cores and poolsizing.database.max-connections."));
         server = failed.server() == null ? server : failed.server();
         limitsDoubted = true; // the next answer may come from another server
+        failingSince = failuresInARow == 0 ? now : failingSince;
         failuresInARow += failed.asked() ? 1 : 0;
         if (failuresInARow >= STALE_AFTER) {
-            allowance.forget();
+            siblings.forgetUpTo(failingSince, now);
         }
         schedule.failed(failed.asked() ? failuresInARow : 1, siblings.turns(allowance, now), now);
     }

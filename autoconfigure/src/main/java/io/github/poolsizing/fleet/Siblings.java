@@ -74,6 +74,12 @@ final class Siblings {
         closing = room != null && isShort() ? longestUnused(room.share(), now) : Set.of();
     }
 
+    /** Drops the censuses up to this time. A pool that is unused would otherwise keep its own for good. */
+    void forgetUpTo(long time, long now) {
+        pools.stream().filter(pool -> time - pool.countedAt() >= 0).forEach(Allowance::forget);
+        list(now);
+    }
+
     int size() {
         return pools.size();
     }

@@ -127,6 +127,23 @@ class SiblingsTest {
         assertThat(nesting.out).isEqualTo(2);
     }
 
+    @Test
+    void anUnusedSiblingsOldCensusDoesNotOutliveThePoolsOwn() {
+        server.foreign = 92;
+        List<SimulatedPool> tenants = tenants(2, "spring.datasource.hikari.minimum-idle=0");
+        request(tenants.get(1));
+        SimulatedPool busy = tenants.get(0);
+        busy.callers = 10;
+        server.run(ofSeconds(10));
+        assertThat(busy.out).isEqualTo(5);
+
+        server.failing = true;
+        server.foreign = 0;
+        server.run(Duration.ofMinutes(1));
+
+        assertThat(busy.out).isEqualTo(10);
+    }
+
     private List<SimulatedPool> tenants(int count, String... properties) {
         List<SimulatedPool> pools = server.start(SimulatedServer.settings(properties), count).pools;
         pools.forEach(pool -> pool.started = false);
