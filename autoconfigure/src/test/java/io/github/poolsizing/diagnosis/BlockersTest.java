@@ -17,6 +17,7 @@ import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.time.Duration;
 import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.List;
@@ -114,6 +115,35 @@ class BlockersTest {
                                             + " \\(\"reports@\\S+\"\\), of another"
                                             + " account, idle in a transaction that was \\d{1,2}.0 s old."));
                 }
+            }
+        }
+    }
+
+    @Test
+    @Execution(CONCURRENT)
+    void aMariaDbAccountMayHaveAnAtSignInItsName() throws Exception {
+        try (LimitedServer server = LimitedServer.start("mariadb", 20)) {
+            server.admin("create table app.branches (id int primary key, balance int)");
+            server.admin("insert into app.branches values (1, 0)");
+            server.admin("create user 'app@eu'");
+            server.admin("grant all on *.* to 'app@eu'");
+            try (Connection locker = server.connect();
+                    Connection waiter = DriverManager.getConnection(server.url(), "app@eu", "");
+                    Connection own = DriverManager.getConnection(server.url(), "app@eu", "")) {
+                Probe probe = new Probe("orders");
+                probe.census(own);
+                locker.setAutoCommit(false);
+                locker.createStatement().execute(Rig.UPDATE);
+                long id = Long.parseLong(first(locker, "select connection_id()"));
+                Crowd waiting = Crowd.of(1, 1, () -> waiter.createStatement().execute(Rig.UPDATE));
+
+                Blocker blocker = eventually()
+                        .pollInterval(Duration.ofMillis(200)) // InnoDB's tables are renewed only after a pause
+                        .until(() -> probe.activity(own).get().blocker(), each -> each != null && each.session() > 0);
+
+                assertThat(blocker.session()).isEqualTo(id);
+                locker.rollback();
+                waiting.finish();
             }
         }
     }
