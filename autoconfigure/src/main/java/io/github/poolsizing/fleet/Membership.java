@@ -58,11 +58,12 @@ final class Membership {
     private long failingSince;
     private boolean answered;
     private boolean countable;
-    private boolean asking;
-    private Ask asked = Ask.CENSUS;
     private boolean limitsDoubted;
     private boolean starved;
     private boolean closes;
+
+    /** What is being read, until its result has come. */
+    private @Nullable Ask asking;
 
     /** After a failover, the results still to come until one is from the new server. */
     private int resultsAwaited;
@@ -99,7 +100,7 @@ final class Membership {
         refusals = before.next(use.connectFailure(), use.open(), slots(), now);
         limitsDoubted |= broke || (refusals.kind() != null && refusals.since() == now);
         if (broke && countable) {
-            resultsAwaited = asking ? 2 : 1;
+            resultsAwaited = asking != null ? 2 : 1;
         }
         if (broke || (before.kind() == null && refusals.kind() == ConnectFailure.OTHER)) {
             askAtOnce();
@@ -119,7 +120,7 @@ final class Membership {
     }
 
     void serverChanged() {
-        resultsAwaited = asking ? 2 : 1;
+        resultsAwaited = asking != null ? 2 : 1;
         limitsDoubted = true;
         schedule.askAtOnce();
     }
@@ -129,19 +130,19 @@ final class Membership {
     Ask ask(long now) {
         boolean watchful =
                 settings.minimumIdle().orElse(1) > 0 && count.replicas().known();
-        boolean possible = settings.probe() && allowance.use().size() > 0 && !closes && !asking;
+        boolean possible = settings.probe() && allowance.use().size() > 0 && !closes && asking == null;
         if (!possible || !schedule.due(watchful, siblings.turns(allowance, now), now)) {
             return null;
         }
-        asking = true;
-        asked = limitsDoubted ? Ask.ALL_LIMITS : starved ? Ask.ACCOUNT_LIMITS : Ask.CENSUS;
+        asking = limitsDoubted ? Ask.ALL_LIMITS : starved ? Ask.ACCOUNT_LIMITS : Ask.CENSUS;
         limitsDoubted = false;
         starved = false;
-        return asked;
+        return asking;
     }
 
     private void take(Result result, long now) {
-        asking = false;
+        Ask asked = asking;
+        asking = null;
         if (result instanceof Counted counted) {
             counted(counted, now);
         } else if (result instanceof Failed failed) {
