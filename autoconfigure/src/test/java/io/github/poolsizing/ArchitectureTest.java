@@ -27,7 +27,7 @@ class ArchitectureTest {
         "database, sizing",
         "overload, gate",
         "statements, gate",
-        "hikari,   gate zaxxer springframework aopalliance logging",
+        "hikari,   gate database zaxxer springframework aopalliance logging",
         "web,      gate overload springframework servlet catalina coyote tomcat jetty",
         "fleet,    sizing gate database hikari zaxxer logging",
         "diagnosis, sizing control gate overload database hikari fleet zaxxer logging",

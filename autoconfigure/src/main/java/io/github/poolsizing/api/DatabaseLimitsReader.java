@@ -15,7 +15,8 @@ public interface DatabaseLimitsReader {
     /**
      * Reads the limits, on a thread of the starter's. It may be called for several pools at once.
      *
-     * @param connection one of the pool's, with a network timeout of 5 s; leave it open, and its settings as they are
+     * @param connection one of the pool's, with a network timeout of 5 s if the driver has one; leave it open, and its
+     *     settings as they are
      * @return empty if this reader does not know the database
      * @throws SQLException gives the finding {@code PROBE_FAILED}; the last answer holds until a later call succeeds
      */

@@ -183,9 +183,7 @@ public final class Probe {
     }
 
     private static <T> T guarded(Connection connection, Reading<T> reading) throws SQLException {
-        int usualTimeout = connection.getNetworkTimeout();
-        connection.setNetworkTimeout(Runnable::run, (int) TIMEOUT.toMillis());
-        try (Cleanup timeout = () -> connection.setNetworkTimeout(Runnable::run, usualTimeout);
+        try (NetworkTimeout timeout = new NetworkTimeout(connection, (int) TIMEOUT.toMillis());
                 Cleanup transaction = () -> endTransaction(connection)) {
             return reading.read();
         }

@@ -130,7 +130,7 @@ public final class GatedPool {
     }
 
     public int waitingInside() {
-        return Math.max(0, capacity.waiting() - (ownConnections.waiting() ? 1 : 0));
+        return Math.max(0, capacity.waiting() - ownConnections.waiting());
     }
 
     public long timeouts() {

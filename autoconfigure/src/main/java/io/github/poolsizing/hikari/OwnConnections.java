@@ -3,6 +3,7 @@ package io.github.poolsizing.hikari;
 import com.zaxxer.hikari.HikariDataSource;
 import com.zaxxer.hikari.pool.HikariPool;
 import com.zaxxer.hikari.pool.ProxyConnection;
+import io.github.poolsizing.database.NetworkTimeout;
 import io.github.poolsizing.gate.Gate;
 import io.github.poolsizing.gate.Lease;
 import io.github.poolsizing.gate.NotAdmittedException;
@@ -12,6 +13,7 @@ import java.sql.SQLTransientConnectionException;
 import java.time.Duration;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicInteger;
 
 /**
  * Connections for the starter's own queries. They never start a pool.
@@ -33,7 +35,7 @@ public final class OwnConnections {
     /** The driver's connections that the starter was the last to use, for as long as HikariCP would not test them. */
     private final Map<Connection, Long> returnedAt = new ConcurrentHashMap<>();
 
-    private volatile boolean waiting;
+    private final AtomicInteger waiting = new AtomicInteger();
 
     OwnConnections(HikariDataSource source, Gate gate) {
         this.source = source;
@@ -50,14 +52,14 @@ public final class OwnConnections {
         } catch (NotAdmittedException e) {
             throw new SQLTransientConnectionException("Every connection is borrowed", e);
         }
-        waiting = true;
+        waiting.incrementAndGet();
         try {
             return lend(pool.getConnection(timeout.toMillis()), lease);
         } catch (Throwable e) {
             lease.release();
             throw e;
         } finally {
-            waiting = false;
+            waiting.decrementAndGet();
         }
     }
 
@@ -65,9 +67,9 @@ public final class OwnConnections {
         return separate;
     }
 
-    /** Whether the starter waits inside HikariCP. */
-    boolean waiting() {
-        return waiting;
+    /** The starter's threads that wait inside HikariCP. */
+    int waiting() {
+        return waiting.get();
     }
 
     /** Tests a connection that the starter has just used, and returns whether it was dead. */
@@ -91,24 +93,10 @@ public final class OwnConnections {
     /** Tests it under a network timeout, as HikariCP does, since some drivers ignore the test's own on a silent socket. */
     public boolean isValid(Connection borrowed) {
         int millis = (int) source.getValidationTimeout();
-        try {
-            Connection driver = borrowed.unwrap(Connection.class);
-            int usual = swapNetworkTimeout(driver, millis);
-            boolean valid = driver.isValid(Math.max(1, millis / 1000));
-            swapNetworkTimeout(driver, usual);
-            return valid;
+        try (NetworkTimeout timeout = new NetworkTimeout(borrowed, millis)) {
+            return borrowed.unwrap(Connection.class).isValid(Math.max(1, millis / 1000));
         } catch (SQLException | RuntimeException | LinkageError e) {
             return false;
-        }
-    }
-
-    private static int swapNetworkTimeout(Connection driver, int millis) {
-        try {
-            int before = driver.getNetworkTimeout();
-            driver.setNetworkTimeout(Runnable::run, millis);
-            return before;
-        } catch (SQLException | RuntimeException | AbstractMethodError unsupportedOrClosed) {
-            return 0;
         }
     }
 

@@ -3,15 +3,23 @@ package io.github.poolsizing.api;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 import static org.awaitility.Awaitility.await;
+import static org.mockito.AdditionalAnswers.delegatesTo;
+import static org.mockito.ArgumentMatchers.any;
+import static org.mockito.ArgumentMatchers.anyInt;
+import static org.mockito.Mockito.doThrow;
+import static org.mockito.Mockito.mock;
 
 import io.github.poolsizing.fixture.App;
 import io.github.poolsizing.fixture.Database;
 import io.github.poolsizing.fixture.H2;
 import io.github.poolsizing.fixture.Postgres;
+import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.sql.SQLFeatureNotSupportedException;
 import java.sql.Statement;
 import java.util.Optional;
+import java.util.Properties;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -61,6 +69,30 @@ class DatabaseLimitsReaderTest {
                         .contains("DATABASE_CORES_UNKNOWN", "REPLICAS_UNKNOWN")
                         .doesNotContain("PROBE_FAILED", "LIMIT_UNKNOWN");
             });
+        }
+    }
+
+    @Test
+    void theDriverNeedsNoNetworkTimeout() throws SQLException {
+        try (App app =
+                start(H2.builder("spring.datasource.driver-class-name=" + OldDriver.class.getName()), BY_QUERY)) {
+            app.warm();
+
+            await().untilAsserted(() ->
+                    assertThat(app.report().inputs().get("serverLimit").value()).isEqualTo(200));
+            assertThat(app.findings()).doesNotContain("PROBE_FAILED");
+        }
+    }
+
+    /** Answers with the SQLSTATE for which HikariCP evicts a connection. */
+    public static class OldDriver extends org.h2.Driver {
+        @Override
+        public Connection connect(String url, Properties info) throws SQLException {
+            Connection connection = mock(Connection.class, delegatesTo(super.connect(url, info)));
+            SQLException unsupported = new SQLFeatureNotSupportedException("No network timeout", "0A000");
+            doThrow(unsupported).when(connection).getNetworkTimeout();
+            doThrow(unsupported).when(connection).setNetworkTimeout(any(), anyInt());
+            return connection;
         }
     }
 
