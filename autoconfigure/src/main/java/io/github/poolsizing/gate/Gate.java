@@ -279,6 +279,10 @@ public final class Gate {
         return counts.out();
     }
 
+    public int admittedOfApplication() {
+        return counts.ofApplication();
+    }
+
     /** The most that may be out: the limits' own, or after a cut what the holders from before it may still need. */
     public int hardLimit() {
         return admission.rules.hardLimit();

@@ -194,6 +194,11 @@ public final class Lease {
         return waited;
     }
 
+    /** When the caller asked for it, by the gate's clock. */
+    public long askedAt() {
+        return admittedAt - waited;
+    }
+
     /** How many leases were out once this one was admitted, and so how many connections the pool needs. */
     public int position() {
         return position;

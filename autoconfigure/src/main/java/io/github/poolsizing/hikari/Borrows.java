@@ -13,6 +13,7 @@ import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.LongAdder;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The way that each of the application's borrows takes.
@@ -90,7 +91,7 @@ public final class Borrows {
             return gate.full() ? Wait.during(waitListeners, this::countAfterWait) : count(0);
         }
         if (Thread.currentThread().isInterrupted()
-                && gate.admitted() < capacity.lent()
+                && gate.admittedOfApplication() < capacity.lent()
                 && pool.connectFailure() == null
                 && Thread.interrupted()) {
             try {
@@ -105,7 +106,7 @@ public final class Borrows {
     private Connection borrowAtGate() throws SQLException {
         Lease lease = gate.tryAcquire();
         if (lease != null) {
-            return lend(lease);
+            return lend(lease, null);
         }
         gate.announceNesting();
         return Wait.during(waitListeners, this::queue);
@@ -116,11 +117,7 @@ public final class Borrows {
         long remaining = timeout;
         while (true) {
             try {
-                Lease lease = gate.acquire(remaining, wait::begin);
-                if (lease.position() > capacity.open()) {
-                    wait.begin(); // for a login
-                }
-                return lend(lease);
+                return lend(gate.acquire(remaining, wait::begin), wait);
             } catch (InterruptedException e) {
                 Thread.currentThread().interrupt();
                 throw failures.interrupted(e);
@@ -138,9 +135,12 @@ public final class Borrows {
         }
     }
 
-    private Connection lend(Lease lease) throws SQLException {
+    private Connection lend(Lease lease, @Nullable Wait wait) throws SQLException {
         try {
-            Connection connection = fromHikari(lease.waited());
+            if (wait != null && lease.position() > capacity.open()) {
+                wait.begin(); // for a login
+            }
+            Connection connection = fromHikari(lease.askedAt(), lease.waited());
             try {
                 gate.lent(lease, connection);
                 if (capacity.waiting() > 0 && gate.admitted() > capacity.open()) {
@@ -172,7 +172,7 @@ public final class Borrows {
         long start = System.nanoTime() - waitedNanos;
         unleased.increment();
         try {
-            Connection connection = fromHikari(waitedNanos);
+            Connection connection = fromHikari(start, waitedNanos);
             try {
                 return LentConnection.wrap(connection, gate.count(connection, start));
             } catch (RuntimeException | Error e) {
@@ -184,10 +184,12 @@ public final class Borrows {
         }
     }
 
-    private Connection fromHikari(long waitedNanos) throws SQLException {
+    private Connection fromHikari(long askedAt, long waitedAtGate) throws SQLException {
+        long waitedNanos = waitedAtGate;
         try {
             Connection connection = ask(waitedNanos);
             while (pool.ownConnections().evictIfDead(connection)) {
+                waitedNanos = System.nanoTime() - askedAt;
                 connection = ask(waitedNanos);
             }
             if (pool.state.overridesBorrow && capacity.active() == 0 && !pool.leftAlone()) {

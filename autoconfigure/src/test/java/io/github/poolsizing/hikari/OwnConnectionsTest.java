@@ -1,6 +1,7 @@
 package io.github.poolsizing.hikari;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
 import static org.awaitility.Awaitility.await;
 import static org.mockito.AdditionalAnswers.delegatesTo;
 import static org.mockito.ArgumentMatchers.anyInt;
@@ -15,9 +16,11 @@ import io.github.poolsizing.fixture.Postgres;
 import io.github.poolsizing.gate.GateLimits;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.sql.SQLTransientConnectionException;
 import java.time.Duration;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.TimeUnit;
+import javax.sql.DataSource;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -94,18 +97,63 @@ class OwnConnectionsTest {
     }
 
     @Test
-    void oneThatWaitsInsideHikariIsNoCaller() throws Exception {
+    void theTestOfADeadSessionCountsAgainstTheTimeout() throws Exception {
+        Connection driver = mock(Connection.class);
+        doReturn(true).when(driver).isValid(anyInt());
+        Connection next = mock(Connection.class);
+        DataSource server = mock(DataSource.class);
+        doReturn(driver).doAnswer(login -> after(1400, next)).when(server).getConnection();
+        try (HikariDataSource slow = new HikariDataSource()) {
+            slow.setDataSource(server);
+            slow.setMaximumPoolSize(1);
+            GatedPool gated = new GatedPool(slow);
+            gated.dataSource().getConnection().close();
+            gated.ownConnections().borrow(Duration.ofSeconds(5)).close();
+            // The test takes the whole timeout, so the next login is in time only for a caller who starts anew.
+            slow.setConnectionTimeout(2000);
+            doAnswer(call -> after(2000, false)).when(driver).isValid(anyInt());
+
+            assertThatExceptionOfType(SQLTransientConnectionException.class)
+                    .isThrownBy(() -> gated.dataSource().getConnection());
+        }
+    }
+
+    @Test
+    void anInterruptedThreadWaitsForTheConnectionThatAPlainPoolWouldHaveHadIdle() throws Exception {
+        pool.resize(Capacity.Sizes.of(1, 1), GateLimits.fixed(1, 1, 1));
+        FutureTask<Boolean> borrower = new FutureTask<>(() -> {
+            Thread.currentThread().interrupt();
+            try (Connection connection = pool.dataSource().getConnection()) {
+                return Thread.interrupted();
+            }
+        });
+        try (Connection own = pool.ownConnections().borrow(Duration.ofSeconds(5))) {
+            new Thread(borrower).start();
+            await().until(() -> pool.waiting() == 1 || borrower.isDone());
+        }
+
+        assertThat(borrower.get(20, TimeUnit.SECONDS)).isTrue();
+    }
+
+    @Test
+    void thoseThatWaitInsideHikariAreNoCallers() throws Exception {
         try (Crowd holder = Crowd.holding(1, pool.dataSource()).awaitDone(1)) {
-            FutureTask<Connection> own =
-                    new FutureTask<>(() -> pool.ownConnections().borrow(Duration.ofSeconds(30)));
-            new Thread(own).start();
-            await().until(() -> pool.capacity().waiting() == 1);
+            Crowd own = Crowd.of(
+                    2,
+                    1,
+                    () -> pool.ownConnections().borrow(Duration.ofSeconds(30)).close());
+            await().until(() -> pool.capacity().waiting() == 2);
             assertThat(pool.waiting()).isZero();
 
             holder.close();
 
-            own.get(20, TimeUnit.SECONDS).close();
+            assertThat(own.finish().failures()).isEmpty();
         }
+    }
+
+    private static <T> T after(long millis, T answer) throws InterruptedException {
+        Thread.sleep(millis);
+        return answer;
     }
 
     private static int pid(Connection connection) throws SQLException {
