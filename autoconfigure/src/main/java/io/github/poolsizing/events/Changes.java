@@ -51,20 +51,13 @@ final class Changes {
         }
         Move move = incident.failover();
         if (move != null
-                && before.map(Incident::failover)
-                        .filter(known -> same(known, move))
-                        .isEmpty()) {
+                && before.map(Incident::failover).filter(move::sameFailover).isEmpty()) {
             events.add(new PoolEvent.FailedOver(snapshot.get(), move.from(), move.to(), move.recovery()));
         }
         if (incident.end() != null && before.map(Incident::end).isEmpty()) {
             events.add(new PoolEvent.IncidentEnded(snapshot.get(), copy(incident)));
         }
         return events;
-    }
-
-    /** A move's count of aborted connections may still rise after it. */
-    private static boolean same(Move one, Move other) {
-        return one.to().equals(other.to()) && one.recovery().equals(other.recovery());
     }
 
     private static PoolIncident copy(Incident incident) {

@@ -25,6 +25,11 @@ public record Move(String from, String to, Duration recovery, int replaced, int 
                 aborted);
     }
 
+    /** The count of aborted connections may still rise after a move. */
+    public boolean sameFailover(Move other) {
+        return to.equals(other.to) && recovery.equals(other.recovery);
+    }
+
     Move withAborted(int more) {
         return new Move(from, to, recovery, replaced, aborted + more);
     }

@@ -46,9 +46,11 @@ public final class Incidents {
         this.decisions = decisions;
     }
 
-    /** The next update records it, unless it has been told before. */
+    /** The next update records it, unless it has been told before, or its incident is over. */
     public void failedOver(Move latest) {
-        news = latest.equals(move) ? news : latest;
+        boolean current = news != null || (ongoing != null && ongoing.failover != null);
+        boolean told = move != null && (current ? latest.equals(move) : latest.sameFailover(move));
+        news = told ? news : latest;
         move = latest;
     }
 

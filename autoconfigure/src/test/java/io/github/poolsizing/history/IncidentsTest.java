@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.github.poolsizing.diagnosis.Verdict;
 import io.github.poolsizing.diagnosis.Verdict.Code;
+import io.github.poolsizing.failover.Move;
 import io.github.poolsizing.sizing.Finding;
 import java.time.Duration;
 import java.time.Instant;
@@ -55,6 +56,21 @@ class IncidentsTest {
             assertThat(incident.verdicts()).map(Verdict::code).containsExactly(Code.CANNOT_CONNECT);
         });
         assertThat(lines).hasSize(3).allMatch(line -> line.startsWith("WARN Pool 'orders'"));
+    }
+
+    @Test
+    void aLateAbortIsNoSecondFailover() {
+        Duration recovery = Duration.ofSeconds(3);
+        incidents.failedOver(new Move("old", "new", recovery, 10, 1));
+        pass(2, Code.HEALTHY, 0);
+        incidents.failedOver(new Move("old", "new", recovery, 10, 2));
+        pass(12, Code.HEALTHY, 0);
+        incidents.failedOver(new Move("old", "new", recovery, 10, 3));
+        pass(12, Code.HEALTHY, 0);
+        incidents.failedOver(new Move("new", "old", recovery, 10, 0));
+        pass(1, Code.HEALTHY, 0);
+
+        assertThat(incidents.all()).map(each -> each.failover().aborted()).containsExactly(2, 0);
     }
 
     @Test
