@@ -8,6 +8,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** One pool's part in refusing: a {@link RouteWatch} for each route whose requests wait there. Times are in seconds. */
@@ -109,8 +110,13 @@ public final class Shedding {
                         watch -> watch.route.flow.toString(), watch -> watch.wouldRefuse.sum(), Long::sum));
     }
 
+    /** An overloaded route is among them even if all its borrows are under other names. */
     public List<FlowState> flows(List<FlowReading> atGate) {
-        return atGate.stream().map(this::stateOf).toList();
+        Stream<FlowReading> renamed = watches.values().stream()
+                .filter(RouteWatch::overloaded)
+                .map(watch -> new FlowReading(watch.route.flow, 0, 0, 0))
+                .filter(route -> atGate.stream().noneMatch(flow -> flow.key().equals(route.key())));
+        return Stream.concat(atGate.stream(), renamed).map(this::stateOf).toList();
     }
 
     /** A sentence for each route whose requests have lately been refused. */

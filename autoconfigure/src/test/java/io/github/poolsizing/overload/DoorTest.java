@@ -4,7 +4,9 @@ import static io.github.poolsizing.overload.SimulatedService.Result.REFUSED;
 import static io.github.poolsizing.overload.SimulatedService.Result.SERVED;
 import static io.github.poolsizing.overload.SimulatedService.TIMEOUT;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.tuple;
 
+import io.github.poolsizing.gate.FlowReading;
 import io.github.poolsizing.overload.SimulatedService.Answer;
 import io.github.poolsizing.overload.SimulatedService.Route;
 import java.time.Duration;
@@ -37,6 +39,18 @@ class DoorTest {
             }
         }
         assertThat(comparable).isBetween(10, 39);
+    }
+
+    @Test
+    void anOverloadedRouteIsListedOnceWhetherOrNotItsBorrowsHaveAnotherName() {
+        SimulatedService service =
+                new SimulatedService(10, TWO_SECONDS).send(QUERY, 300, 0, 30).runUntil(20);
+
+        assertThat(service.shedding.flows(List.of(new FlowReading(PING, 5, 1, 2))))
+                .extracting(flow -> flow.reading().name(), flow -> flow.refused() > 0)
+                .containsExactly(tuple("/ping", false), tuple("/query", true));
+        assertThat(service.shedding.flows(List.of(new FlowReading(QUERY, 5, 1, 2))))
+                .hasSize(1);
     }
 
     /** A stall, a burst and clients that wait for their answers, over a steady load. */
