@@ -45,14 +45,16 @@ public record Verdict(Code code, String message, String action) {
     public static final Verdict NOT_STARTED =
             new Verdict(Code.WARMING_UP, "The pool has not been used yet.", "Nothing to do.");
 
-    /** Writes fail on this server. Unless the starter is {@code following}, it leaves the pool there. */
-    public static Verdict readOnly(String server, boolean following) {
+    /** Writes fail on this server. The starter leaves the pool there if it only advises, or has no census. */
+    public static Verdict readOnly(String server, boolean advising, boolean counted) {
         return new Verdict(
                 Code.READ_ONLY,
                 "Writes failed, because the server " + server + " was read-only.",
-                following
+                counted && !advising
                         ? "Promote a server and point the address at it, or make this one writable. The pool then follows by itself."
                         : "Once the address leads to a primary, restart the application or evict the pool's connections."
-                                + " With poolsizing.mode=static or adaptive the pool follows by itself.");
+                                + (counted
+                                        ? " With poolsizing.mode=static or adaptive the pool follows by itself."
+                                        : " Have any pooler reconnect too."));
     }
 }

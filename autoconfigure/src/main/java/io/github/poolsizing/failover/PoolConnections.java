@@ -149,7 +149,7 @@ final class PoolConnections implements Connections {
         public boolean hangs() {
             return !lease.returned()
                     && lease.uses() == uses
-                    && (lease.inStatement()
+                    && ((lease.inStatement() && !lease.unseen())
                             || Arrays.stream(lease.thread().getStackTrace())
                                     .map(StackTraceElement::getClassName)
                                     .anyMatch(type -> type.startsWith(WRAPPERS) || type.equals(CLOSE)));

@@ -260,7 +260,10 @@ public final class PoolTuner {
 
     private Verdict verdict() {
         return failover.readOnlyServer()
-                .map(server -> Verdict.readOnly(server, !controller.advising()))
+                .map(server -> Verdict.readOnly(
+                        server,
+                        controller.advising(),
+                        monitor.standing().sessionsHidden().isEmpty()))
                 .orElseGet(diagnosis::verdict);
     }
 

@@ -107,6 +107,7 @@ class FailoverTest {
             awaitCensuses(off, 2);
             assertFollowed(fixed, pair);
             assertThat(advised.status().verdict().code()).isEqualTo(Code.READ_ONLY);
+            assertThat(advised.status().verdict().action()).endsWith("adaptive the pool follows by itself.");
             assertThat(off.status().verdict().code()).isNotEqualTo(Code.READ_ONLY);
             assertThat(reporting.workingSince(moved) + staying.workingSince(moved))
                     .isZero();

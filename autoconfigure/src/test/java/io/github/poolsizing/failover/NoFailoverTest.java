@@ -6,11 +6,14 @@ import static io.github.poolsizing.failover.Pair.WRITE;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.zaxxer.hikari.HikariDataSource;
+import io.github.poolsizing.database.Probe;
+import io.github.poolsizing.diagnosis.Verdict;
 import io.github.poolsizing.diagnosis.Verdict.Code;
 import io.github.poolsizing.fixture.App;
 import io.github.poolsizing.fixture.Database;
 import io.github.poolsizing.fixture.PgBouncer;
 import io.github.poolsizing.fixture.Postgres;
+import io.github.poolsizing.hikari.GatedPool;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Statement;
@@ -27,6 +30,7 @@ import org.junit.jupiter.api.parallel.ExecutionMode;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
+import org.postgresql.PGConnection;
 import org.springframework.boot.convert.DurationStyle;
 
 /**
@@ -175,6 +179,39 @@ class NoFailoverTest {
 
             assertAllSucceed(app.pool(), plain, SIZE, shared.sleep(LONG_SECONDS));
             assertUntouched(app, before);
+        }
+    }
+
+    @Test
+    void aReadOnlyServerBehindAPoolerIsNamedWithoutAPromiseToFollow() throws Exception {
+        try (Pair pair = new PostgresPair();
+                App app = App.start(App.builder()
+                        .properties(
+                                "spring.datasource.url=" + pair.url(pair.primaryPort()),
+                                "spring.datasource.username=" + Pair.USER,
+                                "spring.datasource.password=" + Pair.PASSWORD,
+                                "poolsizing.database.pooler=true"));
+                Writers writers = new Writers(1, app.pool(), WRITE, pair.sleep(0.1))) {
+            await().until(() -> writers.written() > 0);
+            pair.demote();
+
+            Verdict verdict = await().until(() -> app.status().verdict(), each -> each.code() == Code.READ_ONLY);
+
+            assertThat(verdict.action()).contains("pooler").doesNotContain("by itself");
+        }
+    }
+
+    @Test
+    void aListenerThatKeepsTheDriversConnectionDoesNotHang() throws Exception {
+        try (HikariDataSource source = Writers.plainPool(shared.url(shared.primaryPort()))) {
+            GatedPool pool = new GatedPool(source);
+            Connections connections = new PoolConnections(
+                    "pool", pool, new Probe("orders"), new Failures(), new IdleConnections(pool, 0), () -> {});
+            try (Connection listener = pool.dataSource().getConnection()) {
+                listener.unwrap(PGConnection.class);
+
+                assertThat(connections.borrowed()).singleElement().matches(each -> !each.hangs());
+            }
         }
     }
 
