@@ -3,7 +3,6 @@ package io.github.poolsizing.hikari;
 import com.zaxxer.hikari.HikariConfig;
 import com.zaxxer.hikari.HikariDataSource;
 import com.zaxxer.hikari.metrics.MetricsTrackerFactory;
-import com.zaxxer.hikari.pool.ProxyConnection;
 import java.sql.SQLException;
 import javax.sql.DataSource;
 import org.aopalliance.intercept.MethodInterceptor;
@@ -120,9 +119,7 @@ public final class StandIn implements MethodInterceptor {
             throws Throwable {
         if (name.equals("evictConnection") && argument instanceof LentConnection lent) {
             source.evictConnection(lent.target);
-            if (lent.target instanceof ProxyConnection) { // HikariCP ignores the wrapper of a subclass
-                lent.lease().release();
-            }
+            lent.lease().release();
         } else if (name.equals("setMaximumPoolSize") && argument instanceof Integer size) {
             call.proceed();
             pool.ownSettings().maximumWasSet(size);
