@@ -26,10 +26,12 @@ final class PoolConnections implements Connections {
 
     private static final Duration BORROW = Duration.ofSeconds(1);
 
-    /** The start of the names of the classes through which the application calls the driver. */
-    private static final String WRAPPERS = GatedPool.class.getPackageName() + ".Forwarding";
-
-    private static final String CLOSE = GatedPool.class.getPackageName() + ".LentConnection";
+    /** The starts of the names of the classes through which the application calls the server. COPY bypasses ours. */
+    private static final List<String> CALLS = List.of(
+            GatedPool.class.getPackageName() + ".Forwarding",
+            GatedPool.class.getPackageName() + ".LentConnection",
+            "org.postgresql.copy.",
+            "org.postgresql.core.v3.Copy");
 
     private final String name;
     private final GatedPool pool;
@@ -152,7 +154,7 @@ final class PoolConnections implements Connections {
                     && ((lease.inStatement() && !lease.unseen())
                             || Arrays.stream(lease.thread().getStackTrace())
                                     .map(StackTraceElement::getClassName)
-                                    .anyMatch(type -> type.startsWith(WRAPPERS) || type.equals(CLOSE)));
+                                    .anyMatch(type -> CALLS.stream().anyMatch(type::startsWith)));
         }
 
         /** On a thread of its own, since closing a socket with TLS can wait for a write that hangs. */

@@ -55,7 +55,7 @@ final class Membership {
     private Optional<FleetView> fleet = Optional.empty();
     private Optional<Finding> failure = Optional.empty();
     private int failuresInARow;
-    private long failingSince;
+    private long failedAt;
     private boolean answered;
     private boolean countable;
     private boolean limitsDoubted;
@@ -196,11 +196,11 @@ final class Membership {
                         + " poolsizing.database.cores and poolsizing.database.max-connections."));
         server = failed.server() == null ? server : failed.server();
         limitsDoubted = true; // the next answer may come from another server
-        failingSince = failuresInARow == 0 ? now : failingSince;
         failuresInARow += failed.asked() ? 1 : 0;
         if (failuresInARow >= STALE_AFTER) {
-            siblings.forgetUpTo(failingSince, now);
+            siblings.forgetUpTo(failedAt, now);
         }
+        failedAt = now;
         schedule.failed(failed.asked() ? failuresInARow : 1, siblings.turns(allowance, now), now);
     }
 

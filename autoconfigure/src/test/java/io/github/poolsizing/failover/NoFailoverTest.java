@@ -14,12 +14,14 @@ import io.github.poolsizing.fixture.Database;
 import io.github.poolsizing.fixture.PgBouncer;
 import io.github.poolsizing.fixture.Postgres;
 import io.github.poolsizing.hikari.GatedPool;
+import java.io.OutputStream;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicBoolean;
 import javax.sql.DataSource;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
@@ -31,6 +33,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.postgresql.PGConnection;
+import org.postgresql.copy.CopyManager;
 import org.springframework.boot.convert.DurationStyle;
 
 /**
@@ -202,15 +205,24 @@ class NoFailoverTest {
     }
 
     @Test
-    void aListenerThatKeepsTheDriversConnectionDoesNotHang() throws Exception {
+    void aHolderOfTheDriversConnectionHangsOnlyInACopy() throws Exception {
         try (HikariDataSource source = Writers.plainPool(shared.url(shared.primaryPort()))) {
             GatedPool pool = new GatedPool(source);
             Connections connections = new PoolConnections(
                     "pool", pool, new Probe("orders"), new Failures(), new IdleConnections(pool, 0), () -> {});
-            try (Connection listener = pool.dataSource().getConnection()) {
-                listener.unwrap(PGConnection.class);
+            try (Connection connection = pool.dataSource().getConnection()) {
+                CopyManager copy = connection.unwrap(PGConnection.class).getCopyAPI();
 
                 assertThat(connections.borrowed()).singleElement().matches(each -> !each.hangs());
+
+                AtomicBoolean hung = new AtomicBoolean();
+                copy.copyOut("copy (select 1) to stdout", new OutputStream() {
+                    @Override
+                    public void write(int next) {
+                        hung.set(connections.borrowed().get(0).hangs());
+                    }
+                });
+                assertThat(hung).isTrue();
             }
         }
     }

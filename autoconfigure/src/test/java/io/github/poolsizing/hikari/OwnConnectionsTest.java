@@ -106,11 +106,11 @@ class OwnConnectionsTest {
         try (HikariDataSource slow = new HikariDataSource()) {
             slow.setDataSource(server);
             slow.setMaximumPoolSize(1);
+            slow.setConnectionTimeout(2000);
             GatedPool gated = new GatedPool(slow);
             gated.dataSource().getConnection().close();
             gated.ownConnections().borrow(Duration.ofSeconds(5)).close();
             // The test takes the whole timeout, so the next login is in time only for a caller who starts anew.
-            slow.setConnectionTimeout(2000);
             doAnswer(call -> after(2000, false)).when(driver).isValid(anyInt());
 
             assertThatExceptionOfType(SQLTransientConnectionException.class)
