@@ -220,16 +220,16 @@ public final class CapacityPlanner {
         int largest = figures.largestSize();
         boolean floorCanFollow = largest >= 1 && plan.connectionsPerThread() == 1;
         String fixedSize = settings.prefix() + ".maximum-pool-size=" + largest;
+        String idle = settings.minimumIdle().orElse(0) > largest
+                ? settings.prefix() + ".minimum-idle=" + largest + " and "
+                : "";
         if (fixed && largest >= plan.floor()) {
             actions.add("Set " + fixedSize + ".");
         } else if (floorCanFollow) {
-            String idle = settings.minimumIdle().orElse(0) > largest
-                    ? settings.prefix() + ".minimum-idle=" + largest + " and "
-                    : "";
             actions.add("Set " + (fixed ? fixedSize + " and " : idle) + "poolsizing.min-size=" + largest + ".");
         }
         if (fixed && plan.floor() <= largest) {
-            actions.add("Set poolsizing.mode=adaptive, which keeps each pool within its share.");
+            actions.add("Set " + idle + "poolsizing.mode=adaptive, which keeps each pool within its share.");
         }
         if (figures.mostReplicas() >= 1) {
             actions.add("Run at most " + Worksheet.count(figures.mostReplicas(), "replica") + ".");

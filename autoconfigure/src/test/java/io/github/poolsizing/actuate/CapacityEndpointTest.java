@@ -19,6 +19,7 @@ import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
 import org.springframework.boot.WebApplicationType;
 
@@ -94,19 +95,20 @@ class CapacityEndpointTest {
         }
     }
 
-    @Test
-    void aMinimumIdleCountsAsTheFloorThatItIs() throws Exception {
+    @ParameterizedTest
+    @CsvSource({"adaptive, poolsizing.min-size=5", "advise, poolsizing.mode=adaptive"})
+    void aMinimumIdleCountsAsTheFloorThatItIs(String mode, String remedy) throws Exception {
         try (LimitedServer server = LimitedServer.start("postgresql", 100);
                 App app = App.start(App.builder()
                                 .web(WebApplicationType.SERVLET)
                                 .properties(server.properties())
-                                .properties("spring.datasource.hikari.minimum-idle=10"))
+                                .properties("spring.datasource.hikari.minimum-idle=10", "poolsizing.mode=" + mode))
                         .warm()) {
             Map<String, Object> capacity =
                     JsonPath.read(app.get(POOL + "?replicas=12").body(), "$.capacity");
 
             assertThat(capacity).containsAllEntriesOf(Map.of("fits", false, "needed", 150, "mostReplicas", 6));
-            assertThat(capacity.get("actions")).asString().contains("minimum-idle=5 and poolsizing.min-size=5");
+            assertThat(capacity.get("actions")).asString().contains("minimum-idle=5 and " + remedy);
         }
     }
 
