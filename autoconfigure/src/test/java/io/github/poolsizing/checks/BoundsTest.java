@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.github.poolsizing.settings.Check;
 import java.time.Duration;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
@@ -44,6 +45,21 @@ class BoundsTest {
         offenders.add(offence(Check.HELD_AFTER_REQUEST, "leak"));
 
         assertThat(offenders.findings(List.of())).hasSize(Offenders.MOST_PER_CHECK + 1);
+    }
+
+    @Test
+    void aLeakStaysListedUntilItsLastConnectionIsBack() {
+        Offenders offenders = new Offenders();
+        List<AtomicBoolean> back = List.of(new AtomicBoolean(), new AtomicBoolean());
+        back.forEach(
+                each -> offenders.add(new Offence(Check.HELD_AFTER_REQUEST, "leak", "message", "action", each::get)));
+
+        for (AtomicBoolean each : back) {
+            assertThat(offenders.findings(List.of())).hasSize(1);
+            each.set(true);
+        }
+
+        assertThat(offenders.findings(List.of())).isEmpty();
     }
 
     @Test
