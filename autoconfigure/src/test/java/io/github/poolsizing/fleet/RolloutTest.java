@@ -15,7 +15,6 @@ import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.Tag;
-import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -34,7 +33,7 @@ class RolloutTest {
             eventually().until(() -> server.connections() > 10);
             int share = ceiling(first);
             try (Crowd logins = logins(server)) {
-                boolean killedOneFailed = scaleOutReplaceAndScaleIn(server, fleet, true);
+                boolean killedOneFailed = scaleOutReplaceAndScaleIn(server, fleet, true, true);
                 long left = System.nanoTime();
                 App survivor = fleet.replicas().get(0);
                 await().atMost(Duration.ofSeconds(30)).until(() -> ceiling(survivor) == share);
@@ -42,7 +41,7 @@ class RolloutTest {
                 // One of them may be the ordinary login.
                 await().atMost(Duration.ofSeconds(30).minusNanos(shareBack)).until(() -> server.connections() > 11);
 
-                print(driver + " with the starter", server, fleet, logins);
+                print(driver + " with the starter, a census apart", server, fleet, logins);
                 System.out.printf(
                         "Ceiling of %d back after %.1f s, over 10 open after %.1f s%n",
                         share, shareBack / 1e9, (System.nanoTime() - left) / 1e9);
@@ -55,27 +54,49 @@ class RolloutTest {
         }
     }
 
-    @Test
-    void plainHikariIsRefused() {
-        try (LimitedServer server = LimitedServer.start("postgresql", 40);
-                Fleet fleet = new Fleet(server.properties(), "poolsizing.enabled=false")) {
-            fleet.arrive(server.sleep(0.02));
-            eventually().until(() -> server.connections() == 10);
-            try (Crowd logins = logins(server)) {
-                scaleOutReplaceAndScaleIn(server, fleet, false);
+    /** Each newcomer opens a few connections before the others have heard of it, and the free slots may not last. */
+    @ParameterizedTest
+    @ValueSource(strings = {"postgresql", "mariadb"})
+    void replicasThatArriveFasterThanTheCensusLoseNoRequestAndAreSeldomRefused(String driver) {
+        long plain = refusalsAtFullSpeed(driver, false);
 
-                print("postgresql with plain HikariCP", server, fleet, logins);
-                assertThat(server.refusals()).isPositive();
-                assertThat(logins.failures()).isNotEmpty();
+        assertThat(refusalsAtFullSpeed(driver, true)).isLessThan(plain / 10);
+    }
+
+    private long refusalsAtFullSpeed(String driver, boolean starter) {
+        mostOpen.set(0);
+        try (LimitedServer server = LimitedServer.start(driver, 40);
+                Fleet fleet = new Fleet(server.properties(), "poolsizing.enabled=" + starter)) {
+            fleet.arrive(server.sleep(0.02));
+            eventually().until(() -> server.connections() >= (starter ? 11 : 10));
+
+            try (Crowd logins = logins(server)) {
+                boolean killedOneFailed = scaleOutReplaceAndScaleIn(server, fleet, starter, false);
+
+                print(driver + (starter ? " with the starter" : " with plain HikariCP"), server, fleet, logins);
+                if (starter) {
+                    assertThat(fleet.failures()).isEmpty();
+                    assertThat(killedOneFailed).isFalse();
+                } else {
+                    assertThat(logins.failures()).isNotEmpty();
+                }
+                return server.refusals();
             }
         }
     }
 
-    /** Nobody waits for shares to settle. Says whether a request failed in the replica that was killed. */
-    private static boolean scaleOutReplaceAndScaleIn(LimitedServer server, Fleet fleet, boolean starter) {
+    /** Nobody waits for shares to settle. If {@code paced}, the service grows by one replica in a census. Says whether a request failed in the replica that was killed. */
+    private static boolean scaleOutReplaceAndScaleIn(
+            LimitedServer server, Fleet fleet, boolean starter, boolean paced) {
         String sql = server.sleep(0.02);
         while (fleet.replicas().size() < 8) {
             fleet.arrive(sql);
+            Integer count = fleet.replicas().size();
+            if (paced) {
+                eventually()
+                        .until(() -> fleet.replicas().stream()
+                                .allMatch(app -> count.equals(Fleet.input(app, "observedReplicas"))));
+            }
         }
         List<App> old = fleet.replicas();
         for (App replaced : old.subList(0, 7)) {
